@@ -1,0 +1,77 @@
+package gate
+
+import (
+	"io"
+	"time"
+
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/transcripts"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// Options shape a reading. The zero Options read the repository that holds the
+// working directory, and write a transcript to [transcripts.DefaultDir].
+//
+// Lists add to those of the config file. Relative paths start at the working
+// directory, unless the field says otherwise.
+type Options struct {
+	// Dir is where the search for the repository starts.
+	Dir string
+	// Top requires Dir itself to be the top of a checkout.
+	Top bool
+
+	// Allow waives more codes.
+	Allow []verdict.Code
+	// Strict drops the default waivers and the proof by content.
+	Strict bool
+	// Deep distrusts stat data, searches disposable directories for repositories,
+	// and counts commits that only a reflog reaches.
+	Deep bool
+	// Live asks each remote for its refs. Nothing else uses the network.
+	Live bool
+	// Size measures the sites.
+	Size bool
+
+	// Places are more directories whose entries should be worktrees, relative to
+	// each working tree.
+	Places []string
+	// Disposable are more names of ignored directories that hold no work.
+	Disposable []string
+	// Precious are globs for what is never disposable and never waived by default.
+	Precious []string
+	// Map rewrites recorded paths, each entry as FROM=TO.
+	Map []string
+	// Bare replaces the sibling bare repository, ../.bare.
+	Bare string
+	// LockFiles are advisory locks. While one is held, every site is busy.
+	LockFiles []string
+	// MinIdle keeps a site that was touched more recently than this.
+	MinIdle time.Duration
+
+	// Config replaces .converge-gate.toml of the main working tree.
+	Config string
+	// ConfigCommit, a full commit id, reads .converge-gate.toml from that commit
+	// instead. If the repository lacks the commit, no file is in force.
+	ConfigCommit string
+
+	// Jobs is how many probes run at once. Zero means one more than the CPUs.
+	Jobs int
+	// Timeout bounds each probe. Zero means two minutes.
+	Timeout time.Duration
+
+	// TranscriptDir is where the run's directory is made. It must lie outside the checkout.
+	TranscriptDir string
+	// TranscriptTo, if set, takes the transcript in place of a file.
+	TranscriptTo io.Writer
+	// NoTranscript writes none.
+	NoTranscript bool
+	// CI identifies the job, usually from [DetectCI]. Its event SHA counts as
+	// evidence for commits that were not made here.
+	CI transcripts.CI
+
+	// Progress is called, from one goroutine at a time, as probes finish.
+	Progress func(answered, asked int)
+	// Wrap puts another asker in front of the real one, to inject faults or replay
+	// answers. The transcript's mode is then "harness".
+	Wrap func(probe.Asker) probe.Asker
+}

@@ -1,0 +1,44 @@
+package words
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+var bareWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
+
+// Command joins arguments into a line that a POSIX shell splits back into
+// exactly those arguments.
+func Command(args ...string) string {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = shellWord(arg)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// shellWord spells unprintable bytes through printf, so that a command stays
+// one visible line and survives being copied from a terminal or a web page.
+func shellWord(s string) string {
+	if bareWord.MatchString(s) {
+		return s
+	}
+	if Printable(s) {
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	// Command substitution drops trailing newlines; only $'…' can keep them.
+	body := strings.TrimRight(s, "\n")
+	var b strings.Builder
+	b.WriteString(`"$(printf '`)
+	for _, c := range []byte(body) {
+		if c < ' ' || c > '~' || strings.IndexByte(`'\%-`, c) >= 0 {
+			fmt.Fprintf(&b, `\%03o`, c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	b.WriteString(`')"`)
+	b.WriteString(strings.Repeat(`$'\n'`, len(s)-len(body)))
+	return b.String()
+}

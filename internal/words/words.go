@@ -1,0 +1,101 @@
+// Package words turns names and counts into text that is safe to show.
+package words
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Name returns a name from a repository as one line of printable UTF-8. A name
+// that is not that already comes back quoted, as does one that starts with a
+// quote, so two different names never look alike.
+func Name(s string) string {
+	if Printable(s) && !strings.HasPrefix(s, `"`) {
+		return s
+	}
+	return strconv.Quote(s)
+}
+
+// Printable reports whether s is UTF-8 with no control or invisible character.
+func Printable(s string) bool {
+	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsPrint(r) })
+}
+
+// Escape returns s with everything unprintable written as a backslash escape.
+func Escape(s string) string {
+	if Printable(s) {
+		return s
+	}
+	var b strings.Builder
+	for len(s) > 0 {
+		_, n := utf8.DecodeRuneInString(s)
+		if c := s[:n]; Printable(c) {
+			b.WriteString(c)
+		} else {
+			quoted := strconv.Quote(c)
+			b.WriteString(quoted[1 : len(quoted)-1])
+		}
+		s = s[n:]
+	}
+	return b.String()
+}
+
+// Line folds a message of any length into one short printable line.
+func Line(s string) string {
+	const most = 400
+	s = Escape(strings.Join(strings.Fields(s), " "))
+	if len(s) <= most {
+		return s
+	}
+	return strings.ToValidUTF8(s[:most], "") + "…"
+}
+
+// Count returns "1 file" or "3 files".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "h"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Some lists the first few names and counts the rest.
+func Some(names []string) string {
+	const most = 3
+	shown := Names(names, most)
+	if rest := len(names) - len(shown); rest > 0 {
+		return strings.Join(shown, ", ") + " and " + strconv.Itoa(rest) + " more"
+	}
+	return strings.Join(shown, ", ")
+}
+
+// Names returns at most n of the names, each through [Name].
+func Names(names []string, n int) []string {
+	var shown []string
+	for _, name := range names[:min(n, len(names))] {
+		shown = append(shown, Name(name))
+	}
+	return shown
+}
+
+// Short abbreviates an object id.
+func Short(oid string) string {
+	return oid[:min(len(oid), 10)]
+}
+
+// Nearest returns the choice that takes the fewest edits to reach from s.
+func Nearest[S ~string](s string, choices []S) S {
+	return slices.MinFunc(choices, func(a, b S) int {
+		s := strings.ToLower(s[:min(len(s), 100)])
+		return levenshtein.ComputeDistance(s, string(a)) - levenshtein.ComputeDistance(s, string(b))
+	})
+}

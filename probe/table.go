@@ -1,0 +1,122 @@
+package probe
+
+import (
+	"bufio"
+	"regexp"
+)
+
+// A gitOp is one command that the gate may run. This table is all of them, and
+// each only reads. A question supplies operands, never flags: operands come
+// after "--" or must match a pattern, and so must each line of standard input,
+// since newer versions of git take options there too.
+type gitOp struct {
+	argv []string
+	// args turns the question's Args into operands. Without it they are not passed.
+	args func([]string) ([]string, error)
+	// line is what each line of Input must match, unless Input is plain data.
+	line *regexp.Regexp
+	// prepare gives the command more environment, and may return a clean-up.
+	prepare func(Question, *invocation) (func(), error)
+	// reduce turns git's output into what may be recorded.
+	reduce func(*bufio.Reader) (string, error)
+}
+
+var (
+	objectID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
+	revision = regexp.MustCompile(`^\^?[0-9a-f]{40,64}$`)
+	pair     = regexp.MustCompile(`^[0-9a-f]{40,64}( [0-9a-f]{40,64})?$`)
+	refName  = regexp.MustCompile(`^(HEAD|refs/.+|worktrees/.+)$`)
+	digits   = regexp.MustCompile(`^[0-9]+$`)
+)
+
+var gitTable = map[Op]gitOp{
+	Version: {argv: []string{"version"}},
+	Config: {
+		argv:   []string{"config", "-z", "--show-scope", "--get-regexp", configKeys},
+		reduce: whole(redactConfig),
+	},
+	// Asking for the type makes git fail on a ref whose object is missing.
+	Refs: {
+		argv: []string{"for-each-ref", "--format=%(objectname) %(objecttype) %(refname) %(symref)"},
+		args: afterDashes,
+	},
+	Objects: {argv: []string{"cat-file", "--batch-check=%(objectname) %(objecttype)"}},
+	Branch:  {argv: []string{"symbolic-ref", "-q", "HEAD"}},
+	Status: {argv: []string{
+		"status", "--porcelain=v2", "-z",
+		"--branch", "--no-ahead-behind", // a header, since a dead git also prints nothing
+		"--untracked-files=normal", "--ignored=matching", // whatever the config hides
+		"--ignore-submodules=dirty", // a child status would run the submodule's filters
+		"--no-renames",
+	}},
+	Staged: {
+		argv: []string{"diff-index", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", "--exit-code"},
+		args: matching(objectID, ""),
+	},
+	Files:      {argv: []string{"ls-files", "--stage", "-v", "-z"}},
+	Recheck:    {argv: []string{"ls-files", "--cached", "--modified", "-t", "-z"}, prepare: scratchIndex},
+	Attributes: {argv: []string{"check-attr", "-z", "--stdin", "filter"}},
+	Ignores:    {argv: []string{"check-ignore", "-z", "--stdin", "--no-index"}},
+	// Never --ignore-missing: it would turn a missing tip into "pushed".
+	Commits:  {argv: []string{"rev-list", "--timestamp", "--parents", "--boundary", "--stdin"}, line: revision},
+	Count:    {argv: []string{"rev-list", "--count", "--stdin"}, line: revision},
+	History:  {argv: []string{"rev-list", "--parents", "--topo-order", "--stdin"}, line: revision},
+	Touching: {argv: []string{"--literal-pathspecs", "rev-list", "--full-history", "--stdin"}, args: afterDashes, line: revision},
+	Since:    {argv: []string{"rev-list", "--all"}, args: matching(digits, "--max-age=")},
+	Describe: {
+		argv:   []string{"rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H%x00%ct%x00%ce%x00%s%x00", "--stdin"},
+		line:   objectID,
+		reduce: whole(redact),
+	},
+	Writes: {
+		argv: []string{
+			"--literal-pathspecs", "diff-tree", "--stdin", "-r", "-z", "--raw", "--root",
+			"-c",       // a merge writes what differs from all its parents
+			"--always", // name every commit, so that a missing one is noticed
+			"--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
+		},
+		args: afterDashes,
+		line: pair,
+	},
+	Carries: {
+		argv:   []string{"cat-file", "--batch=%(objectname) %(objectsize) %(rest)"},
+		reduce: carries,
+	},
+	// No plumbing prints reflog messages. With no patch and no signature, log runs no program.
+	Reflog: {
+		argv: []string{
+			"log", "--walk-reflogs", "--no-show-signature", "--no-patch", "--no-notes", "--no-mailmap", "--no-color",
+			"--date=unix", "--format=%H%x00%gD%x00%gs%x00", "--stdin", "--",
+		},
+		line:   refName,
+		reduce: whole(redact),
+	},
+	Remote: {
+		argv:    []string{"ls-remote", "--symref", "--upload-pack=git-upload-pack"},
+		args:    func(args []string) ([]string, error) { return afterDashes(args[:min(1, len(args))]) },
+		prepare: allowNetwork,
+	},
+	CommittedSettings: {
+		argv:   []string{"cat-file", "--batch=%(objecttype) %(objectsize)"},
+		reduce: committedSettings,
+	},
+}
+
+// fileTable holds the questions that need no process.
+var fileTable = map[Op]fileOp{
+	Resolve:   resolve,
+	Kinds:     kinds,
+	Entries:   entries,
+	Read:      read,
+	Walk:      walk,
+	Index:     index,
+	Frontier:  frontier,
+	Same:      same,
+	Blobs:     blobs,
+	Measure:   measure,
+	Settings:  settings,
+	Lock:      lock,
+	Processes: processes,
+	Alive:     alive,
+	Clock:     clock,
+}

@@ -1,0 +1,126 @@
+package transcripts
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+const (
+	// blobFrom is the size from which an input or output is compressed and stored once.
+	blobFrom = 512
+	// maxLine bounds one record, and maxUnpacked all that a transcript unpacks to,
+	// so that reading a hostile file takes bounded memory.
+	maxLine     = 64 << 20
+	maxUnpacked = 512 << 20
+)
+
+// A payload is a probe's input or output on the wire: [Text] when small, else a
+// numbered blob whose bytes come with its first use only.
+type payload struct {
+	text Text
+	blob blob
+}
+
+type blob struct {
+	ID   int    `json:"blob"`
+	Size int    `json:"size,omitempty"`
+	Gzip []byte `json:"gzip,omitempty"`
+}
+
+func (p payload) MarshalJSON() ([]byte, error) {
+	if p.blob.ID != 0 {
+		return json.Marshal(p.blob)
+	}
+	return p.text.MarshalJSON()
+}
+
+func (p *payload) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("{")) {
+		if err := json.Unmarshal(data, &p.blob); err != nil || p.blob.ID != 0 {
+			return err
+		}
+	}
+	return p.text.UnmarshalJSON(data)
+}
+
+type packer struct {
+	ids map[string]int
+	zip *gzip.Writer
+}
+
+func (p *packer) pack(s string) *payload {
+	if len(s) < blobFrom {
+		return &payload{text: Text(s)}
+	}
+	if id, ok := p.ids[s]; ok {
+		return &payload{blob: blob{ID: id}}
+	}
+	if p.ids == nil {
+		p.ids = map[string]int{}
+	}
+	p.ids[s] = len(p.ids) + 1
+	return &payload{blob: blob{len(p.ids), len(s), p.compress(s)}}
+}
+
+func (p *packer) compress(s string) []byte {
+	var out bytes.Buffer
+	if p.zip == nil {
+		p.zip, _ = gzip.NewWriterLevel(&out, gzip.BestSpeed) // the level is valid
+	}
+	p.zip.Reset(&out)
+	_, _ = io.WriteString(p.zip, s) // a bytes.Buffer takes every write
+	_ = p.zip.Close()
+	return out.Bytes()
+}
+
+type unpacker struct {
+	blobs []string
+	total int
+}
+
+func (u *unpacker) unpack(p *payload) (string, error) {
+	switch {
+	case p == nil:
+		return "", nil
+	case p.blob.ID == 0:
+		return string(p.text), nil
+	case p.blob.Gzip == nil && p.blob.ID > 0 && p.blob.ID <= len(u.blobs):
+		return u.blobs[p.blob.ID-1], nil
+	case p.blob.Gzip == nil || p.blob.ID != len(u.blobs)+1:
+		return "", fmt.Errorf("blob %d is out of order", p.blob.ID)
+	}
+	size := p.blob.Size
+	if size < 0 || size > probe.MaxAnswer {
+		return "", fmt.Errorf("a blob of %d bytes is over the limit of %d MiB", size, probe.MaxAnswer>>20)
+	}
+	if err := u.charge(size); err != nil {
+		return "", err
+	}
+	zip, err := gzip.NewReader(bytes.NewReader(p.blob.Gzip))
+	if err != nil {
+		return "", fmt.Errorf("blob %d: %w", p.blob.ID, err)
+	}
+	var out strings.Builder
+	out.Grow(size + 1)
+	if _, err := io.Copy(&out, io.LimitReader(zip, int64(size)+1)); err != nil {
+		return "", fmt.Errorf("blob %d: %w", p.blob.ID, err)
+	}
+	if out.Len() != size {
+		return "", fmt.Errorf("blob %d does not unpack to the %d bytes it declares", p.blob.ID, size)
+	}
+	u.blobs = append(u.blobs, out.String())
+	return out.String(), nil
+}
+
+func (u *unpacker) charge(size int) error {
+	if u.total += size; u.total > maxUnpacked {
+		return fmt.Errorf("the transcript unpacks to more than the limit of %d MiB", maxUnpacked>>20)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package transcripts
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
+)
+
+// A Recorder stands at the probe seam. It numbers each question in the order it
+// was submitted and, once started, writes it down with its answer. It serves one
+// reading, from one goroutine.
+type Recorder struct {
+	inner probe.Asker
+	seq   int
+	// early holds the probes that supply the run record, which must precede them.
+	early   []Probe
+	chain   *chain
+	batches chan []Probe
+	done    chan struct{}
+}
+
+// NewRecorder returns a recorder of inner's answers.
+func NewRecorder(inner probe.Asker) *Recorder {
+	return &Recorder{inner: inner, seq: 1}
+}
+
+// Ask implements [probe.Asker].
+func (r *Recorder) Ask(ctx context.Context, questions []probe.Question) []probe.Answer {
+	answers := make([]probe.Answer, len(questions))
+	// Answers that do not pair up with the questions count as none at all.
+	if got := r.inner.Ask(ctx, questions); len(got) == len(questions) {
+		copy(answers, got)
+	}
+	batch := make([]Probe, len(questions))
+	for i, q := range questions {
+		r.seq++
+		answers[i] = recordable(answers[i])
+		answers[i].Seq = r.seq
+		batch[i] = Probe{q, answers[i]}
+	}
+	if r.batches != nil {
+		r.batches <- batch
+	} else {
+		r.early = append(r.early, batch...)
+	}
+	return answers
+}
+
+// recordable withholds an answer that would not fit on a line: the rules must
+// not see what the transcript cannot show.
+func recordable(a probe.Answer) probe.Answer {
+	const most = maxLine / 2
+	if len(a.Stdout) > most && len(new(packer).compress(a.Stdout)) > most {
+		a.State, a.Stdout = probe.OverLimit, ""
+		a.Stderr = fmt.Sprintf("the answer compresses to more than %d MiB", most>>20)
+	}
+	return a
+}
+
+// Start writes the run record and the probes so far to w. Later probes follow as
+// they are answered, without holding up the reading.
+func (r *Recorder) Start(w io.Writer, run Run) {
+	r.chain, r.batches, r.done = newChain(w), make(chan []Probe, 64), make(chan struct{})
+	r.batches <- r.early
+	r.early = nil
+	go func() {
+		defer close(r.done)
+		r.chain.run(run)
+		for batch := range r.batches {
+			for _, p := range batch {
+				r.chain.probe(p)
+			}
+			r.chain.flush()
+		}
+	}()
+}
+
+// Finish follows Start. It writes the verdicts and the end record, and returns
+// the transcript's digest or the first error in writing it.
+func (r *Recorder) Finish(result report.Report) (digest string, err error) {
+	close(r.batches)
+	<-r.done
+	return r.chain.end(result)
+}

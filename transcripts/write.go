@@ -1,0 +1,88 @@
+package transcripts
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"hash"
+	"io"
+
+	"github.com/converge-gate/converge-gate/report"
+)
+
+// A chain writes records, each linked to the one before. After its first error
+// it writes nothing more.
+type chain struct {
+	out   *bufio.Writer
+	whole hash.Hash
+	blobs packer
+	last  link
+	line  bytes.Buffer
+	err   error
+
+	probes, processes int
+}
+
+func newChain(w io.Writer) *chain {
+	return &chain{out: bufio.NewWriterSize(w, 64<<10), whole: sha256.New()}
+}
+
+func (c *chain) next(recordType string) link {
+	c.last.Seq++
+	c.last.Type = recordType
+	return c.last
+}
+
+func write[R runRecord | probeRecord | verdictRecord | endRecord](c *chain, record R) {
+	if c.err != nil {
+		return
+	}
+	c.line.Reset()
+	if c.err = json.NewEncoder(&c.line).Encode(record); c.err != nil {
+		return
+	}
+	line := c.line.Bytes()
+	if len(line) >= maxLine {
+		c.err = fmt.Errorf("record %d is over the limit of %d MiB", c.last.Seq, maxLine>>20)
+		return
+	}
+	c.last.Prev = digest(line[:len(line)-1])
+	c.whole.Write(line)
+	// Each write to the file ends with a whole line, so a kill leaves a valid prefix.
+	if len(line) > c.out.Available() {
+		c.flush()
+	}
+	_, c.err = c.out.Write(line)
+}
+
+func (c *chain) flush() {
+	if c.err == nil {
+		c.err = c.out.Flush()
+	}
+}
+
+func (c *chain) run(r Run) {
+	r.Format = Format
+	write(c, runRecord{c.next(runType), r})
+}
+
+func (c *chain) probe(p Probe) {
+	c.probes++
+	c.processes += min(1, len(p.Answer.Argv))
+	write(c, c.blobs.record(c.next(probeType), p.Question, p.Answer))
+}
+
+func (c *chain) end(r report.Report) (string, error) {
+	for _, s := range r.Sites {
+		write(c, verdictRecord{c.next(verdictType), s.Path, s})
+	}
+	write(c, endRecord{c.next(endType), End{
+		Outcome: r.Outcome, Probes: c.probes, GitProcesses: c.processes,
+		Repository: r.Repository, Holdings: r.Holdings, Notes: r.Notes, Space: r.Space,
+	}})
+	c.flush()
+	return hex.EncodeToString(c.whole.Sum(nil)), c.err
+}

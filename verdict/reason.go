@@ -1,0 +1,46 @@
+package verdict
+
+// A Reason says why a site stands. Its text is printable and on one line.
+type Reason struct {
+	Kind Kind `json:"kind"`
+	Code Code `json:"code"`
+	// Site is the path of the site that the reason came from.
+	Site string `json:"site"`
+	// Submodule is the submodule it was found in, relative to the site.
+	Submodule string `json:"submodule,omitempty"`
+	Message   string `json:"message"`
+	// Summary is the message in a few words, such as "1 uncommitted file".
+	Summary string `json:"summary,omitempty"`
+	// Items are the first few files or commits concerned, out of Count.
+	Items []string `json:"items,omitempty"`
+	Count int      `json:"count,omitempty"`
+	// Hint says what to look at, or which flag would settle it.
+	Hint string `json:"hint,omitempty"`
+	Tag  Tag    `json:"tag,omitempty"`
+	// Probes are the transcript's seq numbers of the probes behind the reason.
+	Probes []int `json:"probes"`
+	// Waived is set when the reason did not count toward the outcome.
+	Waived bool `json:"waived"`
+}
+
+// A Tag marks a reason that waivers treat differently from others of its code.
+type Tag string
+
+// The tags.
+const (
+	// MainIgnored marks ignored content of the main working tree.
+	MainIgnored Tag = "main-ignored"
+	// Precious marks content that matches a precious glob.
+	Precious Tag = "precious"
+	// ConfigFile marks a change to the gate's own config file.
+	ConfigFile Tag = "config-file"
+)
+
+func notAsked(site string) Reason {
+	return Reason{
+		Kind: CouldNotProve, Code: NotAsked, Site: site, Probes: []int{},
+		Message: "a question about this site was never answered",
+		Summary: "not asked",
+		Hint:    "this is a fault in the calling program or in converge-gate: report it with the transcript",
+	}
+}
