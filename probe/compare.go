@@ -3,7 +3,7 @@ package probe
 import (
 	"bytes"
 	"context"
-	"crypto/sha1" //nolint:gosec // git's object ids
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -120,5 +120,5 @@ func hasherFor(id string) hash.Hash {
 	if len(id) == 2*sha256.Size {
 		return sha256.New()
 	}
-	return sha1.New() //nolint:gosec // git's object ids
+	return sha1.New()
 }

@@ -9,7 +9,7 @@ const redacted = "[redacted]"
 
 // configKeys selects what the rules need. The rest of the config is never read.
 const configKeys = `^(filter\..*\.(clean|process|smudge|required)` +
-	`|remote\..*\.(url|pushurl|fetch|promisor)|remote\.pushdefault|url\..*\.(push)?insteadof` +
+	`|remote\..*\.(url|pushurl|fetch|push|mirror|promisor)|remote\.pushdefault|push\.default|url\..*\.(push)?insteadof` +
 	`|user\.email|core\.(bare|worktree|sshcommand)|extensions\..*|includeif\..*` +
 	`|credential\.(.*\.)?helper|gc\.worktreepruneexpire|convergegate\.end)$`
 

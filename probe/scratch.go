@@ -34,7 +34,6 @@ func scratchIndex(q Question, c *invocation) (func(), error) {
 	return remove, nil
 }
 
-//nolint:gosec // counts and lengths are bounded by the size of an answer
 func encodeIndex(entries []string) ([]byte, error) {
 	data := binary.BigEndian.AppendUint32([]byte("DIRC\x00\x00\x00\x02"), uint32(len(entries)))
 	var id string

@@ -30,7 +30,7 @@ func lockHeld(name string) (bool, error) {
 	if syscall.FcntlFlock(f.Fd(), syscall.F_GETLK, &record) == nil && record.Type != syscall.F_UNLCK {
 		return true, nil
 	}
-	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) //nolint:gosec // a descriptor fits an int
+	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 	return errors.Is(err, syscall.EWOULDBLOCK), err
 }
 

@@ -41,6 +41,6 @@ func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil 
 
 // UnmarshalText reads a name. One it does not know is [Unknown].
 func (o *Outcome) UnmarshalText(text []byte) error {
-	*o = Outcome(max(0, slices.Index(outcomeNames, string(text)))) //nolint:gosec // an index into five names
+	*o = Outcome(max(0, slices.Index(outcomeNames, string(text))))
 	return nil
 }

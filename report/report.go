@@ -46,6 +46,22 @@ type Report struct {
 	Transcript string `json:"transcript,omitempty"`
 	// Digest is the SHA-256 of the whole transcript.
 	Digest string `json:"digest,omitempty"`
+	// Files has the whole of the lists that reasons cut short. Only a reading
+	// returns it: it is in neither the JSON nor the transcript's report.
+	Files []Files `json:"-"`
+}
+
+// Files are the paths behind one reason about a working tree.
+type Files struct {
+	// Site, Submodule, Code and Tag are the reason's.
+	Site, Submodule string
+	Code            verdict.Code
+	Tag             verdict.Tag
+	// Directory and GitDir are real paths, and Head is the working tree's commit.
+	Directory, GitDir, Head string
+	// Paths are real and relative to Directory. One that ends in a slash stands for
+	// some of the files under it. One whose change is a deletion does not exist.
+	Paths []string
 }
 
 // Reasons returns every reason in the report once, in the order of the sites.

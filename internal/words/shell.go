@@ -25,14 +25,15 @@ func shellWord(s string) string {
 		return s
 	}
 	if Printable(s) {
-		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+		// The empty quotes keep a CI runner from taking ##[ for a command of its own.
+		return "'" + strings.NewReplacer("'", `'\''`, "##[", "##''[").Replace(s) + "'"
 	}
 	// Command substitution drops trailing newlines; only $'…' can keep them.
 	body := strings.TrimRight(s, "\n")
 	var b strings.Builder
 	b.WriteString(`"$(printf '`)
 	for _, c := range []byte(body) {
-		if c < ' ' || c > '~' || strings.IndexByte(`'\%-`, c) >= 0 {
+		if c < ' ' || c > '~' || strings.IndexByte(`'\%-#`, c) >= 0 {
 			fmt.Fprintf(&b, `\%03o`, c)
 		} else {
 			b.WriteByte(c)

@@ -44,6 +44,16 @@ func Escape(s string) string {
 	return b.String()
 }
 
+// Inert returns a line that a CI runner's log takes for text. GitHub's obeys
+// "::" after leading white space, and "##[" anywhere.
+func Inert(line string) string {
+	line = strings.ReplaceAll(line, "##[", `##\[`)
+	if text := strings.TrimLeft(line, " \t"); strings.HasPrefix(text, "::") {
+		return line[:len(line)-len(text)] + `\` + text
+	}
+	return line
+}
+
 // Line folds a message of any length into one short printable line.
 func Line(s string) string {
 	const most = 400

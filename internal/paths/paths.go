@@ -1,0 +1,97 @@
+// Package paths works on slash-separated paths in the same way on every
+// platform, so that a transcript from one replays on another.
+package paths
+
+import (
+	"iter"
+	"path"
+	"strings"
+)
+
+// root returns the leading "/", "//" or "C:/" of an absolute path.
+func root(p string) string {
+	switch {
+	case len(p) >= 3 && p[1:3] == ":/" && p[0]|0x20 >= 'a' && p[0]|0x20 <= 'z':
+		return p[:3]
+	case strings.HasPrefix(p, "//") && !strings.HasPrefix(p, "///"):
+		return "//"
+	case strings.HasPrefix(p, "/"):
+		return "/"
+	}
+	return ""
+}
+
+// IsAbs reports whether p is absolute on some platform.
+func IsAbs(p string) bool { return root(p) != "" }
+
+// Unrooted returns p without its root.
+func Unrooted(p string) string { return p[len(root(p)):] }
+
+// Clean is [path.Clean], keeping the root.
+func Clean(p string) string {
+	if r := root(p); r != "" {
+		return r + path.Clean("/" + p[len(r):])[1:]
+	}
+	return path.Clean(p)
+}
+
+// From returns p as seen from dir. It is not cleaned, since ".." after a symlink
+// means what the file system says.
+func From(dir, p string) string {
+	if IsAbs(p) {
+		return p
+	}
+	return strings.TrimSuffix(dir, "/") + "/" + p
+}
+
+// Join returns the clean form of p as seen from dir.
+func Join(dir, p string) string { return Clean(From(dir, p)) }
+
+// Dir returns the parent of a clean path. A root is its own parent.
+func Dir(p string) string { return Join(p, "..") }
+
+// Rel returns a clean path relative to dir, if it is dir or lies under it.
+func Rel(dir, p string) (string, bool) {
+	switch {
+	case p == dir:
+		return ".", true
+	case dir == ".":
+		return p, !IsAbs(p)
+	}
+	dir = strings.TrimSuffix(dir, "/")
+	if len(p) > len(dir) && p[len(dir)] == '/' && p[:len(dir)] == dir {
+		return p[len(dir)+1:], true
+	}
+	return "", false
+}
+
+// Within reports whether a clean path is dir or lies under it.
+func Within(dir, p string) bool {
+	_, ok := Rel(dir, p)
+	return ok
+}
+
+// Upward yields a clean path and then each directory above it, stopping short of
+// "." and of a root.
+func Upward(p string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest, top := p, len(root(p)); len(rest) > top && rest != "." && yield(rest); {
+			rest = rest[:max(0, strings.LastIndexByte(rest, '/'))]
+		}
+	}
+}
+
+// Suffixes returns a clean path without its root, and then without each further
+// leading component.
+func Suffixes(p string) []string {
+	var all []string
+	for rest := Unrooted(p); rest != ""; _, rest, _ = strings.Cut(rest, "/") {
+		all = append(all, rest)
+	}
+	return all
+}
+
+// Compare orders paths so that everything under a directory follows it directly.
+func Compare(a, b string) int {
+	return strings.Compare(strings.ReplaceAll(a, "/", "\x00"), strings.ReplaceAll(b, "/", "\x00"))
+}
