@@ -1,0 +1,305 @@
+package reach
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/parse"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// longestBranch is the most commits that a branch may have to be compared by content.
+const longestBranch = 1000
+
+// A branch is a line of commits that may have landed on the default branch under other ids.
+type branch struct {
+	tips []*Tip
+	// head is the tip, less any trailing merges that wrote nothing.
+	head    string
+	commits []string
+	// bases are the default branch's commits that it grew from, the newest first.
+	bases []string
+	files map[string]*file
+}
+
+// A file is one path that a branch wrote.
+type file struct {
+	// versions are all that the branch wrote there.
+	versions  []parse.Content
+	base, tip parse.Content
+	// later are the default branch's writes to it, the newest first.
+	later []landing
+}
+
+// A landing is a write on the default branch. A lower order is newer.
+type landing struct {
+	parse.Content
+	commit string
+	order  int
+}
+
+// comparison is one round of the proof by content, for all branches at once.
+type comparison struct {
+	*Result
+	ledger   *inquiry.Ledger
+	branches []*branch
+	// floor has the commits below which the default branch need not be read.
+	floor set
+	trunk *graph
+}
+
+// compareContent finds the unpushed tips whose work has landed anyway. If git
+// refuses, they stay unpushed, which is still true.
+func (r *Result) compareContent(t *inquiry.Task, tips []*Tip) {
+	if r.offDefault == nil {
+		return
+	}
+	c := &comparison{Result: r, ledger: r.forest.Root.Ledger()}
+	byCommit := map[string]*branch{}
+	for _, tip := range tips {
+		if byCommit[tip.ID] == nil {
+			byCommit[tip.ID] = &branch{head: tip.ID}
+			c.branches = append(c.branches, byCommit[tip.ID])
+		}
+		byCommit[tip.ID].tips = append(byCommit[tip.ID].tips, tip)
+	}
+	c.keep(c.outline)
+	for _, step := range []func(*inquiry.Task){c.readBranches, c.readNetChanges, c.readDefault, c.findHopeful, c.orderLandings, c.conclude} {
+		if len(c.branches) > 0 && c.ledger.Settled() {
+			step(t)
+		}
+	}
+	if !c.ledger.Settled() {
+		r.note("unpushed commits were not compared with the default branch by content: " + c.ledger.Reasons[0].Message)
+	}
+}
+
+func (c *comparison) keep(test func(*branch) bool) {
+	c.branches = slices.DeleteFunc(c.branches, func(b *branch) bool { return !test(b) })
+}
+
+// outline finds a branch's commits and bases, and reports whether anything can have landed since.
+func (c *comparison) outline(b *branch) bool {
+	g := c.offDefault
+	b.commits = g.first(b.head, longestBranch+1)
+	bases := set{}
+	for _, id := range b.commits {
+		for _, parent := range g.commit(id).Parents {
+			if !g.has(parent) {
+				bases[parent] = true
+			}
+		}
+	}
+	b.bases = bases.sorted()
+	slices.SortStableFunc(b.bases, func(x, y string) int { return cmp.Compare(g.commit(y).Time, g.commit(x).Time) })
+	atTip := len(c.evidence.defaults) == 1 && len(b.bases) == 1 && c.evidence.defaults[b.bases[0]] != ""
+	return len(b.commits) <= longestBranch && len(b.bases) > 0 && !atTip
+}
+
+// askWrites lists what each line's commit wrote.
+func askWrites(t *inquiry.Task, l *inquiry.Ledger, git inquiry.Git, lines, limit []string) inquiry.Got[[]parse.Diff] {
+	if len(lines) == 0 {
+		return inquiry.Got[[]parse.Diff]{OK: true}
+	}
+	q := git.Question(probe.Writes, lines...)
+	q.Args = probe.ListOf(limit...)
+	return inquiry.Get(t, l, q, parse.Counted(len(lines), parse.Diffs))
+}
+
+func (c *comparison) readBranches(t *inquiry.Task) {
+	commits := set{}
+	for _, b := range c.branches {
+		for _, id := range b.commits {
+			commits[id] = true
+		}
+	}
+	writes := map[string][]parse.Write{}
+	for _, diff := range askWrites(t, c.ledger, c.git, commits.sorted(), nil).Value {
+		writes[diff.Commit] = diff.Writes
+	}
+	c.keep(func(b *branch) bool {
+		for {
+			parents := c.offDefault.commit(b.head).Parents
+			own := slices.DeleteFunc(slices.Clone(parents), func(id string) bool { return !c.offDefault.has(id) })
+			if len(parents) < 2 || len(own) != 1 || len(writes[b.head]) > 0 {
+				break
+			}
+			b.head = own[0]
+		}
+		if !c.outline(b) {
+			return false
+		}
+		b.files = map[string]*file{}
+		for _, id := range b.commits {
+			for _, w := range writes[id] {
+				if b.files[w.Path] == nil {
+					// Unless the net change says otherwise, the path ends as it began.
+					b.files[w.Path] = &file{base: w.After, tip: w.After}
+				}
+				if f := b.files[w.Path]; !slices.Contains(f.versions, w.After) {
+					f.versions = append(f.versions, w.After)
+				}
+			}
+		}
+		return len(b.files) > 0
+	})
+	c.findFloor()
+}
+
+// findFloor takes the oldest base, if the clock can tell which that is.
+func (c *comparison) findFloor() {
+	bases := set{}
+	for _, b := range c.branches {
+		for _, id := range b.bases {
+			bases[id] = true
+		}
+	}
+	age := func(id string) int64 { return c.offDefault.commit(id).Time }
+	sorted := bases.sorted()
+	slices.SortStableFunc(sorted, func(x, y string) int { return cmp.Compare(age(x), age(y)) })
+	if len(sorted) == 1 || len(sorted) > 1 && age(sorted[0]) < age(sorted[1]) {
+		c.floor = set{sorted[0]: true}
+	}
+}
+
+// readTrunk reads the shape of the default branch, which is long, once and only when it is needed.
+func (c *comparison) readTrunk(t *inquiry.Task) *graph {
+	if c.trunk == nil {
+		c.trunk = newGraph(inquiry.Get(t, c.ledger, c.git.Question(probe.History, span(c.defaultCommits(), c.floor)...), parse.History).Value)
+	}
+	return c.trunk
+}
+
+func (c *comparison) readNetChanges(t *inquiry.Task) {
+	lines := set{}
+	for _, b := range c.branches {
+		if len(b.bases) > 1 {
+			// The merge base is the one that the others lead up to.
+			behind := c.readTrunk(t)
+			place := func(id string) int {
+				if i, ok := behind.index[id]; ok {
+					return i
+				}
+				return len(behind.commits)
+			}
+			slices.SortStableFunc(b.bases, func(x, y string) int { return cmp.Compare(place(x), place(y)) })
+		}
+		lines[b.head+" "+b.bases[0]] = true
+	}
+	net := map[string][]parse.Write{}
+	for _, diff := range askWrites(t, c.ledger, c.git, lines.sorted(), nil).Value {
+		net[diff.Commit] = diff.Writes
+	}
+	c.keep(func(b *branch) bool {
+		for _, w := range net[b.head] {
+			f := b.files[w.Path]
+			if f == nil {
+				return false // a merge changed it by taking an old side, which no commit can be matched with
+			}
+			f.base, f.tip = w.Before, w.After
+		}
+		return len(net[b.head]) > 0
+	})
+}
+
+// pathspec returns few enough prefixes of the paths for a command line, or none for all paths.
+func pathspec(names set) []string {
+	const most, mostBytes = 256, 16 << 10
+	for {
+		size, parents := 0, set{}
+		for name := range names {
+			size, parents[path.Dir(name)] = size+len(name)+1, true
+		}
+		switch {
+		case len(names) <= most && size <= mostBytes:
+			return names.sorted()
+		case parents["."]:
+			return nil
+		}
+		names = parents
+	}
+}
+
+func (c *comparison) readDefault(t *inquiry.Task) {
+	names := set{}
+	for _, b := range c.branches {
+		for name := range b.files {
+			names[name] = true
+		}
+	}
+	limit := pathspec(names)
+	q := c.git.Question(probe.Touching, span(c.defaultCommits(), c.floor)...)
+	q.Args = probe.ListOf(limit...)
+	later := map[string][]landing{}
+	for order, diff := range askWrites(t, c.ledger, c.git, inquiry.Get(t, c.ledger, q, parse.Lines).Value, limit).Value {
+		for _, w := range diff.Writes {
+			if names[w.Path] {
+				later[w.Path] = append(later[w.Path], landing{w.After, diff.Commit, order})
+			}
+		}
+	}
+	c.keep(func(b *branch) bool {
+		for name, f := range b.files {
+			if f.later = later[name]; f.changed() && len(f.later) == 0 {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// orderLandings keeps only the writes that came after a branch's bases, in the order of history.
+func (c *comparison) orderLandings(t *inquiry.Task) {
+	trunk := c.readTrunk(t)
+	before := map[string]set{}
+	for _, b := range c.branches {
+		key := string(probe.ListOf(b.bases...))
+		if before[key] == nil {
+			clear(before) // one set at a time: each can be as large as the history
+			before[key] = trunk.reach(b.bases...)
+		}
+		for _, f := range b.files {
+			f.later = slices.DeleteFunc(slices.Clone(f.later), func(l landing) bool { return !trunk.has(l.commit) || before[key][l.commit] })
+			for i := range f.later {
+				f.later[i].order = trunk.index[f.later[i].commit]
+			}
+			slices.SortStableFunc(f.later, func(x, y landing) int { return cmp.Compare(x.order, y.order) })
+		}
+	}
+}
+
+func (c *comparison) conclude(t *inquiry.Task) {
+	merges := c.askMerges(t, (*file).undoTests)
+	if !c.ledger.Settled() {
+		return
+	}
+	for _, b := range c.branches {
+		whole, arrived := true, true
+		var last *landing
+		for _, name := range slices.Sorted(maps.Keys(b.files)) {
+			f := b.files[name]
+			at, ok := f.arrival(merges)
+			whole, arrived = whole && f.whollyLanded(), arrived && ok
+			if at != nil && (last == nil || at.order < last.order) {
+				last = at
+			}
+		}
+		if !arrived || last == nil || whole && !c.rules.ByContent {
+			continue
+		}
+		for _, tip := range b.tips {
+			tip.from = append(tip.from, c.ledger.Answers...)
+			tip.Code, tip.restsOn = verdict.Squashed, "its content landed in "+words.Short(last.commit)+" on "+c.defaultBranches()
+			if whole {
+				tip.Disposition, tip.Code, tip.byContent = report.Integrated, "", true
+				tip.Message = tip.restsOn + "; only its commit messages exist only here"
+			}
+		}
+	}
+}
