@@ -1,0 +1,10 @@
+// Command converge-gate says whether a git checkout holds work that exists nowhere else.
+package main
+
+import (
+	"os"
+
+	"github.com/converge-gate/converge-gate/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }
