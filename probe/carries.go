@@ -14,7 +14,7 @@ import (
 // carries reduces a stream of blobs to one line of "y", "n" and "?" for each blob that
 // has pairs after it, so that no content is recorded. Merging here, rather than
 // with merge-tree, runs no merge driver and writes no object.
-func carries(in *bufio.Reader) (string, error) {
+func carries(_ Question, in *bufio.Reader) (string, error) {
 	const mostKept = 128 << 20
 	var out strings.Builder
 	kept, keptSize := map[string]string{}, 0

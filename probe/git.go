@@ -55,7 +55,7 @@ func (r *Runner) runGit(ctx context.Context, q Question) (Answer, error) {
 	// A process that left the group could otherwise hold the pipe open for ever.
 	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
 
-	out, readErr := op.read(stdout)
+	out, readErr := op.read(q, stdout)
 	if readErr != nil {
 		stop()
 	}
@@ -110,14 +110,14 @@ func matching(pattern *regexp.Regexp, prefix string) func([]string) ([]string, e
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
 
-func (op gitOp) read(stdout io.Reader) (string, error) {
+func (op gitOp) read(q Question, stdout io.Reader) (string, error) {
 	in := readers.Get().(*bufio.Reader)
 	defer readers.Put(in)
 	in.Reset(stdout)
 	if op.reduce == nil {
 		return readAll(in)
 	}
-	out, err := op.reduce(in)
+	out, err := op.reduce(q, in)
 	if err == nil {
 		_, err = in.WriteTo(io.Discard)
 	}
@@ -144,8 +144,8 @@ func readAll(in *bufio.Reader) (string, error) {
 	}
 }
 
-func whole(reduce func(string) string) func(*bufio.Reader) (string, error) {
-	return func(in *bufio.Reader) (string, error) {
+func whole(reduce func(string) string) reducer {
+	return func(_ Question, in *bufio.Reader) (string, error) {
 		out, err := readAll(in)
 		return reduce(out), err
 	}

@@ -34,13 +34,13 @@ const (
 	Count Op = "count"
 	// History lists the range in Input, children before parents.
 	History Op = "history"
-	// Touching lists the commits of the range in Input that change a path in Args.
-	Touching Op = "touching"
+	// Landings lists what the range in Input wrote to the paths in Args, the newest first.
+	Landings Op = "landings"
 	// Since lists every commit from the Unix time in Args on.
 	Since Op = "since"
 	// Describe gives the time, committer and subject of each commit in Input.
 	Describe Op = "describe"
-	// Writes lists what each commit in Input wrote, limited to the paths in Args.
+	// Writes lists what each commit in Input wrote.
 	Writes Op = "writes"
 	// Carries reads the blobs in Input, one a line. For each pair of earlier blobs
 	// that follows on a line, it says whether this blob already has that change.

@@ -30,7 +30,7 @@ func settings(_ context.Context, q Question, out *listing.Writer) error {
 	return err
 }
 
-func committedSettings(in *bufio.Reader) (string, error) {
+func committedSettings(_ Question, in *bufio.Reader) (string, error) {
 	header, err := in.ReadString('\n')
 	if errors.Is(err, io.EOF) {
 		return "", nil

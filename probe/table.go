@@ -3,6 +3,7 @@ package probe
 import (
 	"bufio"
 	"regexp"
+	"slices"
 )
 
 // A gitOp is one command that the gate may run. This table is all of them, and
@@ -18,8 +19,10 @@ type gitOp struct {
 	// prepare gives the command more environment, and may return a clean-up.
 	prepare func(Question, *invocation) (func(), error)
 	// reduce turns git's output into what may be recorded.
-	reduce func(*bufio.Reader) (string, error)
+	reduce reducer
 }
+
+type reducer func(Question, *bufio.Reader) (string, error)
 
 var (
 	objectID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
@@ -27,6 +30,15 @@ var (
 	pair     = regexp.MustCompile(`^[0-9a-f]{40,64}( [0-9a-f]{40,64})?$`)
 	refName  = regexp.MustCompile(`^(HEAD|refs/.+|worktrees/.+)$`)
 	digits   = regexp.MustCompile(`^[0-9]+$`)
+)
+
+var (
+	// safeLog runs no gpg, and prints nothing that the config adds.
+	safeLog = []string{"log", "--no-show-signature", "--no-notes", "--no-mailmap", "--no-color", "--no-decorate"}
+	// rawDiff compares object ids and reads no file. With -c a merge writes what differs from all its parents.
+	rawDiff = []string{
+		"-r", "-z", "--raw", "--root", "-c", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
+	}
 )
 
 var gitTable = map[Op]gitOp{
@@ -58,36 +70,32 @@ var gitTable = map[Op]gitOp{
 	Attributes: {argv: []string{"check-attr", "-z", "--stdin", "filter"}},
 	Ignores:    {argv: []string{"check-ignore", "-z", "--stdin", "--no-index"}},
 	// Never --ignore-missing: it would turn a missing tip into "pushed".
-	Commits:  {argv: []string{"rev-list", "--timestamp", "--parents", "--boundary", "--stdin"}, line: revision},
-	Count:    {argv: []string{"rev-list", "--count", "--stdin"}, line: revision},
-	History:  {argv: []string{"rev-list", "--parents", "--topo-order", "--stdin"}, line: revision},
-	Touching: {argv: []string{"--literal-pathspecs", "rev-list", "--full-history", "--stdin"}, args: afterDashes, line: revision},
-	Since:    {argv: []string{"rev-list", "--all"}, args: matching(digits, "--max-age=")},
+	Commits: {argv: []string{"rev-list", "--timestamp", "--parents", "--boundary", "--stdin"}, line: revision},
+	Count:   {argv: []string{"rev-list", "--count", "--stdin"}, line: revision},
+	History: {argv: []string{"rev-list", "--parents", "--topo-order", "--stdin"}, line: revision},
+	// One process, where rev-list and diff-tree would each unpack every commit.
+	Landings: {
+		argv: slices.Concat([]string{"--literal-pathspecs", "-c", "core.deltaBaseCacheLimit=16m"}, safeLog,
+			[]string{"--format=%H", "--full-history", "--no-relative", "--stdin"}, rawDiff),
+		args:   pathspec,
+		line:   revision,
+		reduce: landings,
+	},
+	Since: {argv: []string{"rev-list", "--all"}, args: matching(digits, "--max-age=")},
 	Describe: {
 		argv:   []string{"rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H%x00%ct%x00%ce%x00%s%x00", "--stdin"},
 		line:   objectID,
 		reduce: whole(redact),
 	},
-	Writes: {
-		argv: []string{
-			"--literal-pathspecs", "diff-tree", "--stdin", "-r", "-z", "--raw", "--root",
-			"-c",       // a merge writes what differs from all its parents
-			"--always", // name every commit, so that a missing one is noticed
-			"--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
-		},
-		args: afterDashes,
-		line: pair,
-	},
+	// --always names every commit, so that a missing one is noticed.
+	Writes: {argv: append([]string{"diff-tree", "--stdin", "--always"}, rawDiff...), line: pair},
 	Carries: {
 		argv:   []string{"cat-file", "--batch=%(objectname) %(objectsize) %(rest)"},
 		reduce: carries,
 	},
-	// No plumbing prints reflog messages. With no patch and no signature, log runs no program.
+	// No plumbing prints reflog messages.
 	Reflog: {
-		argv: []string{
-			"log", "--walk-reflogs", "--no-show-signature", "--no-patch", "--no-notes", "--no-mailmap", "--no-color",
-			"--date=unix", "--format=%H%x00%gD%x00%gs%x00", "--stdin", "--",
-		},
+		argv:   slices.Concat(safeLog, []string{"--walk-reflogs", "--no-patch", "--date=unix", "--format=%H%x00%gD%x00%gs%x00", "--stdin", "--"}),
 		line:   refName,
 		reduce: whole(redact),
 	},

@@ -54,7 +54,8 @@ type Holding struct {
 	Remedy string `json:"remedy,omitempty"`
 	// Commit is the tip, or a working tree's HEAD.
 	Commit string `json:"commit,omitempty"`
-	// Time is that of the tip, or of a working tree's last activity.
+	// Time is that of the tip, or of a working tree's last activity. Like GitDir,
+	// it is left out for a holding that is safe.
 	Time *time.Time `json:"time,omitempty"`
 	// GitDir is the real path of the git directory that reaches the holding.
 	GitDir string `json:"gitDir,omitempty"`

@@ -35,6 +35,8 @@ func List(f *forest.Forest, commits *reach.Result, files map[*forest.Site]dirt.R
 		h.Disposition, h.Code, h.Message, h.Commit, h.Time = tip.Disposition, tip.Code, tip.Message, tip.ID, When(tip.Time)
 		if h.AtRisk() {
 			h.Remedy = remedies.forTip(tip)
+		} else if safe {
+			h.GitDir, h.Time = "", nil // there can be thousands, and nothing is done with them
 		}
 		all = append(all, h)
 	}

@@ -117,14 +117,17 @@ func (s *scheduler) nextBatch() []probe.Question {
 		return files
 	case len(git) == 0:
 		return statuses
-	case slices.ContainsFunc(git, walksHistory):
-		return append(git, statuses[:min(len(statuses), max(4, len(statuses)/3))]...)
 	}
-	return append(git, statuses[:min(len(statuses), 2)]...)
-}
-
-func walksHistory(q probe.Question) bool {
-	return q.Op == probe.Commits || q.Op == probe.Count || q.Op == probe.Touching || q.Op == probe.History
+	share := 4
+	for _, q := range git {
+		switch q.Op {
+		case probe.Commits, probe.Count:
+			share = max(share, len(statuses)/3)
+		case probe.Landings: // the longest, and nearly the last
+			share = len(statuses)
+		}
+	}
+	return append(git, statuses[:min(len(statuses), share)]...)
 }
 
 // Ask returns the answer to a question.

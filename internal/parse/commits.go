@@ -103,6 +103,23 @@ func Diffs(s string) ([]Diff, error) {
 	return diffs, err
 }
 
+// A Landing is one commit's write to one path.
+type Landing struct {
+	Content
+	Commit, Path string
+}
+
+// Landings reads the answer to a landings question.
+func Landings(s string) ([]Landing, error) {
+	return each(s, "\x00", func(record string) (Landing, bool) {
+		f := strings.SplitN(record, " ", 4)
+		if len(f) != 4 {
+			return Landing{}, false
+		}
+		return Landing{content(f[1], f[2]), f[0], f[3]}, IsID(f[0]) && IsID(f[2])
+	})
+}
+
 func content(mode, id string) Content {
 	if mode == "000000" {
 		return Content{}

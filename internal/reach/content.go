@@ -3,7 +3,6 @@ package reach
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/inquiry"
@@ -25,7 +24,9 @@ type branch struct {
 	commits []string
 	// bases are the default branch's commits that it grew from, the newest first.
 	bases []string
-	files map[string]*file
+	// merges is set unless the commits form one line.
+	merges bool
+	files  map[string]*file
 }
 
 // A file is one path that a branch wrote.
@@ -103,13 +104,11 @@ func (c *comparison) outline(b *branch) bool {
 }
 
 // askWrites lists what each line's commit wrote.
-func askWrites(t *inquiry.Task, l *inquiry.Ledger, git inquiry.Git, lines, limit []string) inquiry.Got[[]parse.Diff] {
+func askWrites(t *inquiry.Task, l *inquiry.Ledger, git inquiry.Git, lines []string) inquiry.Got[[]parse.Diff] {
 	if len(lines) == 0 {
 		return inquiry.Got[[]parse.Diff]{OK: true}
 	}
-	q := git.Question(probe.Writes, lines...)
-	q.Args = probe.ListOf(limit...)
-	return inquiry.Get(t, l, q, parse.Counted(len(lines), parse.Diffs))
+	return inquiry.Get(t, l, git.Question(probe.Writes, lines...), parse.Counted(len(lines), parse.Diffs))
 }
 
 func (c *comparison) readBranches(t *inquiry.Task) {
@@ -120,7 +119,7 @@ func (c *comparison) readBranches(t *inquiry.Task) {
 		}
 	}
 	writes := map[string][]parse.Write{}
-	for _, diff := range askWrites(t, c.ledger, c.git, commits.sorted(), nil).Value {
+	for _, diff := range askWrites(t, c.ledger, c.git, commits.sorted()).Value {
 		writes[diff.Commit] = diff.Writes
 	}
 	c.keep(func(b *branch) bool {
@@ -139,13 +138,15 @@ func (c *comparison) readBranches(t *inquiry.Task) {
 		for _, id := range b.commits {
 			for _, w := range writes[id] {
 				if b.files[w.Path] == nil {
-					// Unless the net change says otherwise, the path ends as it began.
-					b.files[w.Path] = &file{base: w.After, tip: w.After}
+					b.files[w.Path] = &file{tip: w.After}
 				}
-				if f := b.files[w.Path]; !slices.Contains(f.versions, w.After) {
+				// Along one line of commits, the oldest write starts from the base.
+				f := b.files[w.Path]
+				if f.base = w.Before; !slices.Contains(f.versions, w.After) {
 					f.versions = append(f.versions, w.After)
 				}
 			}
+			b.merges = b.merges || len(c.offDefault.commit(id).Parents) != 1
 		}
 		return len(b.files) > 0
 	})
@@ -176,6 +177,7 @@ func (c *comparison) readTrunk(t *inquiry.Task) *graph {
 	return c.trunk
 }
 
+// readNetChanges compares the tip of each branch that has merges with its merge base.
 func (c *comparison) readNetChanges(t *inquiry.Task) {
 	lines := set{}
 	for _, b := range c.branches {
@@ -190,13 +192,21 @@ func (c *comparison) readNetChanges(t *inquiry.Task) {
 			}
 			slices.SortStableFunc(b.bases, func(x, y string) int { return cmp.Compare(place(x), place(y)) })
 		}
-		lines[b.head+" "+b.bases[0]] = true
+		if b.merges {
+			lines[b.head+" "+b.bases[0]] = true
+		}
 	}
 	net := map[string][]parse.Write{}
-	for _, diff := range askWrites(t, c.ledger, c.git, lines.sorted(), nil).Value {
+	for _, diff := range askWrites(t, c.ledger, c.git, lines.sorted()).Value {
 		net[diff.Commit] = diff.Writes
 	}
 	c.keep(func(b *branch) bool {
+		if !b.merges {
+			return slices.ContainsFunc(slices.Collect(maps.Values(b.files)), (*file).changed)
+		}
+		for _, f := range b.files {
+			f.base = f.tip // unless the net change says otherwise
+		}
 		for _, w := range net[b.head] {
 			f := b.files[w.Path]
 			if f == nil {
@@ -208,24 +218,6 @@ func (c *comparison) readNetChanges(t *inquiry.Task) {
 	})
 }
 
-// pathspec returns few enough prefixes of the paths for a command line, or none for all paths.
-func pathspec(names set) []string {
-	const most, mostBytes = 256, 16 << 10
-	for {
-		size, parents := 0, set{}
-		for name := range names {
-			size, parents[path.Dir(name)] = size+len(name)+1, true
-		}
-		switch {
-		case len(names) <= most && size <= mostBytes:
-			return names.sorted()
-		case parents["."]:
-			return nil
-		}
-		names = parents
-	}
-}
-
 func (c *comparison) readDefault(t *inquiry.Task) {
 	names := set{}
 	for _, b := range c.branches {
@@ -233,16 +225,11 @@ func (c *comparison) readDefault(t *inquiry.Task) {
 			names[name] = true
 		}
 	}
-	limit := pathspec(names)
-	q := c.git.Question(probe.Touching, span(c.defaultCommits(), c.floor)...)
-	q.Args = probe.ListOf(limit...)
+	q := c.git.Question(probe.Landings, span(c.defaultCommits(), c.floor)...)
+	q.Args = probe.ListOf(names.sorted()...)
 	later := map[string][]landing{}
-	for order, diff := range askWrites(t, c.ledger, c.git, inquiry.Get(t, c.ledger, q, parse.Lines).Value, limit).Value {
-		for _, w := range diff.Writes {
-			if names[w.Path] {
-				later[w.Path] = append(later[w.Path], landing{w.After, diff.Commit, order})
-			}
-		}
+	for _, l := range inquiry.Get(t, c.ledger, q, parse.Landings).Value {
+		later[l.Path] = append(later[l.Path], landing{Content: l.Content, commit: l.Commit})
 	}
 	c.keep(func(b *branch) bool {
 		for name, f := range b.files {

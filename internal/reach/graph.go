@@ -71,6 +71,24 @@ func askRange(t *inquiry.Task, l *inquiry.Ledger, git inquiry.Git, objects strin
 	return newGraph(nil, got.Answer, count.Answer)
 }
 
+// without returns the range less some of its commits.
+func (g *graph) without(ids set) *graph {
+	return &graph{commits: g.commits, index: g.index, from: g.from, removed: maps.Clone(ids), sizes: map[string]int{}}
+}
+
+// edge returns the parents of the range's commits that lie outside it.
+func (g *graph) edge() set {
+	ids := set{}
+	for _, c := range g.commits {
+		for _, parent := range c.Parents {
+			if g.has(c.ID) && !g.has(parent) {
+				ids[parent] = true
+			}
+		}
+	}
+	return ids
+}
+
 // commit returns a commit of the range or of its boundary.
 func (g *graph) commit(id string) parse.Commit {
 	if g != nil {

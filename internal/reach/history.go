@@ -201,7 +201,7 @@ func (r *Result) keepRecorded(t *inquiry.Task, tips []*Tip) []*Tip {
 	q.Args = probe.ListOf(strconv.FormatInt(since, 10))
 	commits := inquiry.Get(t, r.common, q, parse.Lines).Value
 	recorded := set{}
-	for _, diff := range askWrites(t, r.common, super, commits, nil).Value {
+	for _, diff := range askWrites(t, r.common, super, commits).Value {
 		for _, w := range diff.Writes {
 			recorded[w.After.ID] = true
 		}

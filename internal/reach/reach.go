@@ -47,7 +47,7 @@ type Tip struct {
 	Disposition report.Disposition
 	// Code is that of its reason, if it has one.
 	Code verdict.Code
-	// Message says where its work is.
+	// Message says where its work is, unless some ref elsewhere simply reaches it.
 	Message string
 	Time    int64
 

@@ -17,22 +17,15 @@ func (r *Result) walk(t *inquiry.Task) bool {
 	e := &r.evidence
 	r.offDefault = r.walkOffDefault(t)
 	reachedBy := map[string]string{}
-	open, stop := set{}, maps.Clone(e.commits)
+	open, stop, seen := set{}, maps.Clone(e.commits), set{}
 	if r.offDefault != nil {
-		seen := set{}
 		for _, id := range e.commits.sorted() {
 			r.offDefault.visit(id, seen, func(c parse.Commit) bool {
 				reachedBy[c.ID] = e.named[id]
 				return true
 			})
 		}
-		// The boundary stands for the default branches, and spares a second walk down them.
-		maps.DeleteFunc(stop, func(id string, _ bool) bool { return e.defaults[id] != "" })
-		for _, c := range r.offDefault.commits {
-			if c.Boundary {
-				stop[c.ID] = true
-			}
-		}
+		maps.DeleteFunc(stop, func(id string, _ bool) bool { return e.defaults[id] != "" || r.offDefault.has(id) })
 	}
 	inBare := map[string]string{}
 	for _, ref := range e.bare {
@@ -50,6 +43,15 @@ func (r *Result) walk(t *inquiry.Task) bool {
 		case tip.object.Type == "commit":
 			open[tip.ID] = true
 		}
+	}
+	if r.offDefault != nil {
+		// The first walk is the whole answer unless there is evidence that it did not meet.
+		if len(stop) == 0 && len(e.bare) == 0 {
+			r.local = r.offDefault.without(seen)
+			return true
+		}
+		// Its boundary stands for the default branches.
+		maps.Copy(stop, r.offDefault.without(seen).edge())
 	}
 	r.local = r.walkLocal(t, open, stop)
 	return r.local != nil
@@ -112,5 +114,5 @@ func (r *Result) walkLocal(t *inquiry.Task, open, stop set) *graph {
 }
 
 func (tip *Tip) place(d report.Disposition, restsOn string) {
-	tip.Disposition, tip.restsOn, tip.Message = d, restsOn, "reached by "+restsOn
+	tip.Disposition, tip.restsOn = d, restsOn
 }

@@ -1,0 +1,44 @@
+package probe
+
+import (
+	"context"
+	"os"
+	"path"
+
+	"github.com/converge-gate/converge-gate/internal/listing"
+)
+
+// frontier finds what status cannot show: a .git inside a tracked directory,
+// and a directory that git takes for empty because it holds only a broken .git.
+func frontier(ctx context.Context, q Question, out *listing.Writer) error {
+	tracked, children := map[string]bool{}, map[string][]string{}
+	for _, dir := range List(q.Input).Items() {
+		tracked[dir], children[path.Dir(dir)] = true, append(children[path.Dir(dir)], dir)
+	}
+	counter := openCounter(q.Path)
+	defer counter.close()
+	for queue := []string{"."}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
+		rel := queue[0]
+		if counter.holdsOnly(rel, children[rel]) {
+			queue = append(queue, children[rel]...)
+			continue
+		}
+		dir := q.Path + "/" + rel
+		list, err := os.ReadDir(dir)
+		if err != nil && (rel == "." || !missing(err)) {
+			out.Deny(rel, err)
+		}
+		for _, entry := range list {
+			switch name := entry.Name(); {
+			case name == ".git" && rel != ".":
+				out.Add(listing.Repo, rel)
+			case name == ".git" || entryKind(dir, entry) != listing.Dir:
+			case tracked[join(rel, name)]:
+				queue = append(queue, join(rel, name))
+			default:
+				out.Add(listing.Dir, join(rel, name))
+			}
+		}
+	}
+	return ctx.Err()
+}
