@@ -41,12 +41,17 @@ func setDirectory(site *report.Site, dir string) {
 func describeRepository(repo *report.Repository, s *survey) {
 	repo.Bare, repo.LastFetch = s.commits.Bare, holdings.When(s.commits.LastFetch)
 	repo.PruneExpire = words.Name(s.forest.Config.Value.Get("gc", "", "worktreepruneexpire"))
+	repo.Remotes = describeRemotes(s)
+}
+
+func describeRemotes(s *survey) (remotes []report.Remote) {
 	for _, m := range s.commits.Remotes {
-		repo.Remotes = append(repo.Remotes, report.Remote{
+		remotes = append(remotes, report.Remote{
 			Name: words.Name(m.Name), URL: words.Name(m.URLs[0]), Fetch: words.Names(m.Fetch, len(m.Fetch)),
 			Narrow: m.Tracking("refs/heads/any branch") == "", DefaultBranch: words.Name(m.Default), Distrust: m.Distrust,
 		})
 	}
+	return remotes
 }
 
 var questions = [4]string{

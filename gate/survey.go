@@ -203,4 +203,9 @@ func (s *survey) list(result *report.Report, covers func(*forest.Site) bool) {
 		}
 	}
 	result.Holdings = append(result.Holdings, holdings.List(s.forest, s.commits, files)...)
+	root := s.forest.Root.Found
+	result.Stores = append(result.Stores, report.Store{
+		Site: root.Site, Submodule: root.Submodule, CommonDir: s.forest.Common,
+		Remotes: describeRemotes(s), Elsewhere: s.commits.OnRemotes(), RefOnly: holdings.RefOnly(s.commits),
+	})
 }

@@ -122,13 +122,15 @@ func openFile(name string) (*os.File, int64, error) {
 }
 
 // readFile reads a regular file, or its first most bytes.
-func readFile(name string, most int64) ([]byte, error) {
+func readFile(name string, most int64) ([]byte, error) { return readInto(nil, name, most) }
+
+func readInto(buffer []byte, name string, most int64) ([]byte, error) {
 	f, size, err := openFile(name)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data := make([]byte, min(size, most))
+	data := slices.Grow(buffer[:0], int(min(size, most)))[:min(size, most)]
 	_, err = io.ReadFull(f, data)
 	return data, err
 }

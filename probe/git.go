@@ -164,6 +164,11 @@ func (h *head) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// ReadFrom spares each process a large buffer for a stream that is usually empty.
+func (h *head) ReadFrom(r io.Reader) (int64, error) {
+	return io.CopyBuffer(struct{ io.Writer }{h}, struct{ io.Reader }{r}, make([]byte, 512))
+}
+
 func (h *head) String() string {
 	s := string(h.kept)
 	if h.cut {

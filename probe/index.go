@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/converge-gate/converge-gate/internal/listing"
 )
@@ -19,13 +20,18 @@ const (
 	gitlinkMode     = 0o160000
 )
 
+var indexBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // index spares each site an ls-files process. It answers "plain" and then, as
 // ls-files would print them, every gitlink, every flagged entry, and enough
 // other entries (with "-" for their id) to show each directory that holds
 // tracked files. For a split or sparse index, or anything else it does not
 // fully understand, it answers "ask git". Args is "sha256" where that applies.
 func index(_ context.Context, q Question, out *listing.Writer) error {
-	data, err := readFile(q.Path, MaxAnswer)
+	buffer := indexBuffers.Get().(*[]byte)
+	defer indexBuffers.Put(buffer)
+	data, err := readInto(*buffer, q.Path, MaxAnswer)
+	*buffer = data
 	if missing(err) {
 		out.Add(listing.Absent, "")
 		return nil

@@ -49,6 +49,21 @@ type Report struct {
 	// Files has the whole of the lists that reasons cut short. Only a reading
 	// returns it: it is in neither the JSON nor the transcript's report.
 	Files []Files `json:"-"`
+	// Stores are the repositories that were read. Only a reading returns them, too.
+	Stores []Store `json:"-"`
+}
+
+// A Store is one repository of a reading: the clone, or a submodule.
+type Store struct {
+	Site, Submodule string
+	// CommonDir is a real path.
+	CommonDir string
+	// Remotes come with the one to push to first.
+	Remotes []Remote
+	// Elsewhere are commits that a remote is known to have.
+	Elsewhere []string
+	// RefOnly are the refs behind its ref-only reasons.
+	RefOnly []Holding
 }
 
 // Files are the paths behind one reason about a working tree.

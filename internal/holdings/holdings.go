@@ -43,6 +43,19 @@ func List(f *forest.Forest, commits *reach.Result, files map[*forest.Site]dirt.R
 	return all
 }
 
+// RefOnly returns the refs for which git keeps no record of the remote's side. They are no holdings of a report.
+func RefOnly(commits *reach.Result) []report.Holding {
+	var all []report.Holding
+	for _, tip := range commits.Tips {
+		if tip.Kind == report.RefHolding && tip.Code == verdict.RefOnly {
+			h := holding(tip.Kind, tip.Site, words.Name(tip.Name))
+			h.Disposition, h.Code, h.Commit = tip.Disposition, tip.Code, tip.ID
+			all = append(all, h)
+		}
+	}
+	return all
+}
+
 func holding(kind report.HoldingKind, s *forest.Site, name string) report.Holding {
 	return report.Holding{Kind: kind, Name: name, Site: s.Found.Site, Submodule: s.Found.Submodule, GitDir: s.Admin.Dir}
 }

@@ -141,6 +141,9 @@ func (r *Result) note(text string) {
 	r.Notes = append(r.Notes, text)
 }
 
+// OnRemotes returns the commits that strong evidence puts on a remote.
+func (r *Result) OnRemotes() []string { return r.evidence.commits.sorted() }
+
 // Has reports whether a ref of this full name exists.
 func (r *Result) Has(ref string) bool { return r.byName[ref].Name != "" }
 
