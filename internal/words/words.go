@@ -68,9 +68,9 @@ func Line(s string) string {
 func Count(n int, noun string) string {
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "y"):
+	case strings.HasSuffix(noun, "ry"):
 		noun = strings.TrimSuffix(noun, "y") + "ies"
-	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "h"):
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "sh"):
 		noun += "es"
 	default:
 		noun += "s"
@@ -102,10 +102,14 @@ func Short(oid string) string {
 	return oid[:min(len(oid), 10)]
 }
 
-// Nearest returns the choice that takes the fewest edits to reach from s.
+// Nearest returns the choice that starts with s, or else takes the fewest edits to reach from it.
 func Nearest[S ~string](s string, choices []S) S {
-	return slices.MinFunc(choices, func(a, b S) int {
-		s := strings.ToLower(s[:min(len(s), 100)])
-		return levenshtein.ComputeDistance(s, string(a)) - levenshtein.ComputeDistance(s, string(b))
-	})
+	s = strings.ToLower(s[:min(len(s), 100)])
+	distance := func(choice S) int {
+		if strings.HasPrefix(string(choice), s) {
+			return 0
+		}
+		return levenshtein.ComputeDistance(s, string(choice))
+	}
+	return slices.MinFunc(choices, func(a, b S) int { return distance(a) - distance(b) })
 }

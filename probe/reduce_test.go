@@ -1,0 +1,55 @@
+package probe
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRedact(t *testing.T) {
+	token := strings.Repeat("x1", 18)
+	for text, want := range map[string]string{
+		"fatal: 'https://u:s3cret@host.invalid/r.git/' not found": "fatal: 'https://[redacted]@host.invalid/r.git/' not found",
+		"https://s3cret@host.invalid/r":                           "https://[redacted]@host.invalid/r",
+		"https://u:p@s/s@host.invalid/r":                          "https://[redacted]@host.invalid/r",
+		"https://host.invalid/r?token=s3cret and more":            "https://host.invalid/r?[redacted] and more",
+		"u:s3cret@host.invalid:r.git":                             "[redacted]@host.invalid:r.git",
+		"AUTHORIZATION: basic czNjcmV0\nnext":                     "AUTHORIZATION: [redacted]\nnext",
+		"ghs_" + token + " glpat-" + token:                        "[redacted] [redacted]",
+		"git@host.invalid:o/r.git":                                "git@host.invalid:o/r.git",
+		"file:///src/node_modules/@scope/r":                       "file:///src/node_modules/@scope/r",
+		"id\x00HEAD@{1}\x00clone: from https://t@h.invalid/r\x00": "id\x00HEAD@{1}\x00clone: from https://[redacted]@h.invalid/r\x00",
+	} {
+		if got := redact(text); got != want {
+			t.Errorf("%q\n got %q\nwant %q", text, got, want)
+		}
+	}
+}
+
+func TestStderrIsCutAtALine(t *testing.T) {
+	var h head
+	_, _ = h.Write([]byte(strings.Repeat("x", 64<<10-20) + "\nhttps://u:s3cret-that-is-cut@host.invalid\n"))
+	if got := h.String(); strings.Contains(got, "s3cret") || !strings.HasSuffix(got, "x\n[more was cut]\n") {
+		t.Errorf("it ends in %q", got[len(got)-40:])
+	}
+}
+
+func TestHasChange(t *testing.T) {
+	lines := func(s string) string { return strings.ReplaceAll(s, " ", "\n") + "\n" }
+	const base = "a b c d e f g h"
+	for name, c := range map[string]struct {
+		to, later string
+		want      bool
+	}{
+		"beside another edit":    {"a b c d e f X h", "Y b c d e f X h", true},
+		"a deletion":             {"a b c d e f h", "Y b c d e f h", true},
+		"absent":                 {"a b c d e f X h", "Y b c d e f g h", false},
+		"an absent deletion":     {"a b c d e f h", "Y b c d e f g h", false},
+		"half of it":             {"Z b c d e f X h", "a b c d e f X h", false},
+		"in another place":       {"a b c d e f g X h", "a X b c d e f g h", false},
+		"with other indentation": {"a b c d e f \tX h", "a b c d e f X h", false},
+	} {
+		if got := hasChange(lines(c.later), lines(base), lines(c.to)); got != c.want {
+			t.Errorf("%s: %t", name, got)
+		}
+	}
+}
