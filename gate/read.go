@@ -36,7 +36,7 @@ func (r *reading) read(t *inquiry.Task) report.Report {
 			result.Sites = append(result.Sites, n.Site)
 		}
 		result.Sites = append(r.blindSpots(s, in), result.Sites...)
-		s.list(&result, in.covers)
+		s.list(&result, in.covers, "")
 		describeRepository(&result.Repository, s)
 	}
 	reasons := result.Reasons()

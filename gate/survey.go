@@ -188,7 +188,7 @@ func inSubmodule(label, what string) string {
 }
 
 // list adds the holdings and files of the sites that the scope covers, and of their submodules.
-func (s *survey) list(result *report.Report, covers func(*forest.Site) bool) {
+func (s *survey) list(result *report.Report, covers func(*forest.Site) bool, then string) {
 	if s.forest == nil {
 		return
 	}
@@ -199,10 +199,10 @@ func (s *survey) list(result *report.Report, covers func(*forest.Site) bool) {
 		}
 		// A submodule's come first, since saving its work changes its superproject.
 		for _, sub := range s.submodules[site] {
-			sub.list(result, everything)
+			sub.list(result, everything, holdings.AfterSubmodule(s.forest, s.commits, site, s.files[site], then))
 		}
 	}
-	result.Holdings = append(result.Holdings, holdings.List(s.forest, s.commits, files)...)
+	result.Holdings = append(result.Holdings, holdings.List(s.forest, s.commits, files, then)...)
 	root := s.forest.Root.Found
 	result.Stores = append(result.Stores, report.Store{
 		Site: root.Site, Submodule: root.Submodule, CommonDir: s.forest.Common,

@@ -51,7 +51,8 @@ type Work struct {
 	// Files counts the uncommitted files that a commit can save.
 	Files int
 	// Layered is set when some staged version differs from both HEAD and its file.
-	Layered bool
+	Layered    bool
+	Conflicted []string
 	// Hidden are the changed files that git add would pass over because of a flag.
 	Hidden []string
 	// Stale is set when it would pass over one because of its stat data.

@@ -35,10 +35,9 @@ func (w *tree) judgeChanges(t *inquiry.Task) {
 			note = modeOnly
 		}
 		w.Work.Layered = w.Work.Layered || !c.Conflicted && c.Staged != '.' && c.Unstaged != '.'
-		w.found.uncommitted.add(item{path: c.Path, note: note}, w.Status.Answer)
-	}
-	if slices.ContainsFunc(w.Status.Value.Changes, func(c parse.Change) bool { return c.Conflicted }) {
-		w.Work.Layered = false // git commits no index that has a conflict
+		if w.found.uncommitted.add(item{path: c.Path, note: note}, w.Status.Answer); c.Conflicted {
+			w.Work.Conflicted = append(w.Work.Conflicted, c.Path)
+		}
 	}
 	w.judgeSuspects(t, suspects, w.Status.Answer)
 }
@@ -57,8 +56,9 @@ func (w *tree) judgeHidden(t *inquiry.Task) {
 	for i, r := range w.Lookup(t, probe.Kinds, w.site.Path, sparse...).Value {
 		skip[sparse[i]] = r.Kind == listing.Absent
 	}
+	staged := map[string]bool{}
 	for _, c := range w.Status.Value.Changes {
-		skip[c.Path] = skip[c.Path] || c.Unstaged != '.'
+		skip[c.Path], staged[c.Path] = skip[c.Path] || c.Unstaged != '.', true
 	}
 	var lines []string
 	entries := map[string]parse.IndexEntry{}
@@ -74,6 +74,7 @@ func (w *tree) judgeHidden(t *inquiry.Task) {
 	var suspects []suspect
 	for _, name := range got.Value {
 		e := entries[name]
+		w.Work.Layered = w.Work.Layered || staged[name]
 		suspects = append(suspects, suspect{path: name, id: e.ID, hidden: true, flagged: e.AssumeUnchanged || e.SkipWorktree})
 	}
 	w.judgeSuspects(t, suspects, got.Answer)

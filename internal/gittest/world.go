@@ -19,8 +19,8 @@ type World struct {
 	t                        testing.TB
 }
 
-// functions are what every script can call.
-const functions = `set -eu
+// Functions are what every script can call.
+const Functions = `set -eu
 # commit FILE TEXT commits one file here.
 commit() { mkdir -p -- "$(dirname -- "$1")"; printf '%s\n' "$2" >"$1"; git add -f -- "$1"; git commit -q -m "write $1"; }
 # publish pushes the current branch.
@@ -41,6 +41,21 @@ containerize() {
 }
 `
 
+// Seed is the script that builds the world of [New].
+const Seed = `git init -q --bare "$FORGE"
+git init -q "$CLONE"
+cd "$CLONE"
+mkdir src
+echo main >src/main.txt
+seq 1 20 >notes.txt
+printf '%s\n' .claude/worktrees/ '*.env' node_modules/ dist/ coverage/ >.gitignore
+git add -A
+git commit -q -m start
+git remote add origin "file://$FORGE"
+publish
+git worktree add -q -b feat "$TREE"
+`
+
 // Empty returns a world whose directories, but for Root, do not exist yet.
 func Empty(t testing.TB) *World {
 	t.Helper()
@@ -59,19 +74,7 @@ func Empty(t testing.TB) *World {
 func New(t testing.TB) *World {
 	t.Helper()
 	w := Empty(t)
-	w.In(w.Root, `
-		git init -q --bare "$FORGE"
-		git init -q "$CLONE"
-		cd "$CLONE"
-		mkdir src
-		echo main >src/main.txt
-		seq 1 20 >notes.txt
-		printf '%s\n' .claude/worktrees/ '*.env' node_modules/ dist/ coverage/ >.gitignore
-		git add -A
-		git commit -q -m start
-		git remote add origin "file://$FORGE"
-		publish
-		git worktree add -q -b feat "$TREE"`)
+	w.In(w.Root, Seed)
 	return w
 }
 
@@ -84,7 +87,7 @@ func (w *World) Sh(script string) string {
 // In is [World.Sh] in another directory.
 func (w *World) In(dir, script string) string {
 	w.t.Helper()
-	r := Run(w.t, w.Command(dir, "sh", "-c", functions+script))
+	r := Run(w.t, w.Command(dir, "sh", "-c", Functions+script))
 	if r.Exit != 0 {
 		w.t.Fatalf("exit %d from:\n%s\n%s%s", r.Exit, script, r.Stdout, r.Stderr)
 	}

@@ -15,13 +15,18 @@ import (
 )
 
 // List returns one repository's holdings. Of a submodule it lists only those
-// that are not known to be safe.
-func List(f *forest.Forest, commits *reach.Result, files map[*forest.Site]dirt.Result) []report.Holding {
+// that are not known to be safe, and its checkpoint goes on with then.
+func List(f *forest.Forest, commits *reach.Result, files map[*forest.Site]dirt.Result, then string) []report.Holding {
 	remedies := newRemedies(f, commits)
 	var all []report.Holding
 	for _, s := range f.Sites {
 		if found, asked := files[s]; asked {
-			all = append(all, worktree(remedies, s, found)...)
+			for _, h := range worktree(remedies, s, found) {
+				if h.Remedy != "" && s == f.Root && s.Tree {
+					h.Remedy += then
+				}
+				all = append(all, h)
+			}
 		}
 	}
 	listed := map[string]bool{}
@@ -41,6 +46,19 @@ func List(f *forest.Forest, commits *reach.Result, files map[*forest.Site]dirt.R
 		all = append(all, h)
 	}
 	return all
+}
+
+// AfterSubmodule returns how a submodule's checkpoint goes on, since it leaves
+// the site around it with a change to commit. A site with changes of its own has
+// a remedy for that already.
+func AfterSubmodule(f *forest.Forest, commits *reach.Result, s *forest.Site, found dirt.Result, then string) string {
+	if found.Work.Files > 0 {
+		return ""
+	}
+	if s != f.Root {
+		then = ""
+	}
+	return " && " + newRemedies(f, commits).forWorktree(s, found.Work) + then
 }
 
 // RefOnly returns the refs for which git keeps no record of the remote's side. They are no holdings of a report.

@@ -2,10 +2,11 @@ package holdings
 
 import (
 	"cmp"
+	"fmt"
+	"hash/crc32"
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/dirt"
@@ -69,6 +70,9 @@ func (r remedies) forTip(tip *reach.Tip) string {
 func (r remedies) forWorktree(site *forest.Site, work dirt.Work) string {
 	const message = "Unreviewed checkpoint"
 	s := r.at(site)
+	if work.Layered && len(work.Conflicted) > 0 { // git commits no index that has a conflict
+		s.run(append([]string{"update-index", "--add", "--remove", "--"}, work.Conflicted...)...)
+	}
 	if work.Layered || !site.Tree {
 		s.run("commit", "-m", message+" of the staged files")
 	}
@@ -78,8 +82,9 @@ func (r remedies) forWorktree(site *forest.Site, work dirt.Work) string {
 	}
 	a := site.Admin
 	if !r.pushBranch(s, a.Branch, a.Head()) {
-		// The commit's id is not known yet, so the time keeps two checkpoints apart.
-		r.pushCheckpoint(s, "HEAD", cmp.Or(a.Name, path.Base(site.Path))+"-"+strconv.FormatInt(a.LastActivity(), 10))
+		// The commit's id is not known yet, so the place and the time keep two checkpoints apart.
+		unique := crc32.ChecksumIEEE(fmt.Append(nil, a.Dir, a.LastActivity()))
+		r.pushCheckpoint(s, "HEAD", fmt.Sprintf("%s-%08x", path.Base(site.Path), unique))
 	}
 	return s.String()
 }
@@ -109,13 +114,19 @@ func (r remedies) stageAll(s *script, work dirt.Work) {
 // pushBranch pushes a branch under its own name, if that is sure to be accepted and lands nothing.
 func (r remedies) pushBranch(s *script, ref, commit string) bool {
 	branch, ok := strings.CutPrefix(ref, "refs/heads/")
-	if !ok || r.remote == nil || branch == r.remote.Default || !r.commits.FastForward(commit, r.tracking(ref)) {
+	if !ok || r.remote == nil {
+		return false
+	}
+	// Outside the refspec nothing is known of what the remote has under that name.
+	tracking := r.remote.Tracking(ref)
+	reserved := []string{r.remote.Default, "checkpoint", "main", "master", "HEAD"}
+	if tracking == "" || slices.Contains(reserved, branch) || r.commits.Clashes(tracking) || !r.commits.FastForward(commit, tracking) {
 		return false
 	}
 	config := r.forest.Config.Value
 	redirected := config.Get("remote", r.remote.Name, "push") != "" || slices.Contains([]string{"upstream", "tracking"}, config.Get("push", "", "default"))
 	shadowed := slices.ContainsFunc([]string{"refs/", "refs/tags/", "refs/remotes/"}, func(prefix string) bool { return r.commits.Has(prefix + branch) })
-	if redirected || shadowed || !plainBranch.MatchString(branch) {
+	if redirected || shadowed || strings.HasPrefix(branch, "refs/") || !plainBranch.MatchString(branch) {
 		branch = ref + ":" + ref
 	}
 	r.push(s, ref, branch, "-u")

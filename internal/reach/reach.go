@@ -5,9 +5,14 @@
 package reach
 
 import (
+	"path"
+	"slices"
+	"strings"
+
 	"github.com/converge-gate/converge-gate/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/witness"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -146,6 +151,17 @@ func (r *Result) OnRemotes() []string { return r.evidence.commits.sorted() }
 
 // Has reports whether a ref of this full name exists.
 func (r *Result) Has(ref string) bool { return r.byName[ref].Name != "" }
+
+// Clashes reports whether a ref of this name would be a directory of another, or lie under one.
+func (r *Result) Clashes(ref string) bool {
+	for dir := range paths.Upward(path.Dir(ref)) {
+		if r.Has(dir) {
+			return true
+		}
+	}
+	i, _ := slices.BinarySearchFunc(r.refs.Value, ref+"/", func(have parse.Ref, name string) int { return strings.Compare(have.Name, name) })
+	return i < len(r.refs.Value) && strings.HasPrefix(r.refs.Value[i].Name, ref+"/")
+}
 
 // FastForward reports whether pushing commit to the remote branch that a
 // tracking ref stands for is known to need no force.
