@@ -3,10 +3,10 @@ package gate
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/parse"
@@ -37,7 +37,7 @@ type request struct {
 }
 
 func (r *request) take(o Options, targets []string) error {
-	cwd, err := os.Getwd()
+	cwd, err := syscall.Getwd() // not $PWD, which may spell it in another case
 	if err != nil && !filepath.IsAbs(o.Dir) {
 		return fmt.Errorf("the working directory is gone or unreadable, so name the checkout by its full path: %w", err)
 	} else if err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"path"
+	"runtime"
+	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/listing"
 )
@@ -13,7 +15,7 @@ import (
 func frontier(ctx context.Context, q Question, out *listing.Writer) error {
 	tracked, children := map[string]bool{}, map[string][]string{}
 	for _, dir := range List(q.Input).Items() {
-		tracked[dir], children[path.Dir(dir)] = true, append(children[path.Dir(dir)], dir)
+		tracked[spelling(dir)], children[path.Dir(dir)] = true, append(children[path.Dir(dir)], dir)
 	}
 	counter := openCounter(q.Path)
 	defer counter.close()
@@ -29,11 +31,11 @@ func frontier(ctx context.Context, q Question, out *listing.Writer) error {
 			out.Deny(rel, err)
 		}
 		for _, entry := range list {
-			switch name := entry.Name(); {
+			switch name := nameOf(entry); {
 			case name == ".git" && rel != ".":
 				out.Add(listing.Repo, rel)
 			case name == ".git" || entryKind(dir, entry) != listing.Dir:
-			case tracked[join(rel, name)]:
+			case tracked[spelling(join(rel, name))]:
 				queue = append(queue, join(rel, name))
 			default:
 				out.Add(listing.Dir, join(rel, name))
@@ -41,4 +43,13 @@ func frontier(ctx context.Context, q Question, out *listing.Writer) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// spelling ignores case where the file system usually does, so that a tracked
+// directory is known whichever way it is spelled on disk.
+func spelling(name string) string {
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		return strings.ToLower(name)
+	}
+	return name
 }

@@ -5,8 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/converge-gate/converge-gate/internal/listing"
 )
@@ -86,7 +89,7 @@ func (w *walker) dir(ctx context.Context, rel string) error {
 		return errTooLarge
 	}
 	for _, entry := range list {
-		child := join(rel, entry.Name())
+		child := join(rel, nameOf(entry))
 		switch kind := entryKind(full, entry); {
 		case entry.Name() == ".git":
 		case kind == listing.Dir:
@@ -98,6 +101,14 @@ func (w *walker) dir(ctx context.Context, rel string) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// nameOf returns an entry's name as git gives it, which on macOS is with accents composed.
+func nameOf(entry fs.DirEntry) string {
+	if runtime.GOOS == "darwin" {
+		return norm.NFC.String(entry.Name())
+	}
+	return entry.Name()
 }
 
 func join(rel, name string) string {
