@@ -21,18 +21,25 @@ func newCheck() *cobra.Command {
 		Long: `Check reads the whole repository that holds PATH: every worktree, branch and stash entry.
 It lists what exists only here, each with a command that saves it.
 
+With --recursive it reads every repository under PATH, and the worst outcome is the answer.
+Files outside any repository are not judged.
+
 Unless --strict is given it waives the main working tree's ignored files, squashed, ref-only
 and in-use. Exit codes: 0 converged, 1 unconverged, 3 unknown, 2 bad usage.`,
 		Example: `  converge-gate check
   converge-gate check ~/src/ws --format json
-  converge-gate check --allow stash --precious '*.env'`,
+  converge-gate check --allow stash --precious '*.env'
+  converge-gate check --recursive ~`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags, format := addReadFlags(cmd), addFormat(cmd, "text", "json")
 	cmd.Flags().BoolVar(&flags.options.Size, "size", false, "measure each site")
+	recursive := cmd.Flags().BoolP("recursive", "r", false, "read every repository under PATH")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o := flags.get()
-		o.Dir = startDir(o.Dir, args)
+		if o.Dir = startDir(o.Dir, args); *recursive {
+			return checkRecursive(cmd, o, format)
+		}
 		return readAndPrint(cmd, o, func(o gate.Options) (report.Report, error) { return gate.Check(cmd.Context(), o) },
 			printer(format, render.Text))
 	}
