@@ -1,0 +1,44 @@
+package rescue
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// names hands out words that differ even where case is ignored, and that are
+// safe in a ref, a file name, an artifact and a shell.
+type names map[string]bool
+
+var unsafeRun = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+func (taken names) take(wish string) string {
+	const longest = 60
+	base := unsafeRun.ReplaceAllString(wish, "-")
+	if base = strings.Trim(base[:min(len(base), longest)], "-"); base == "" {
+		base = "unnamed"
+	}
+	name := base
+	for n := 2; taken[strings.ToLower(name)]; n++ {
+		name = base + "-" + strconv.Itoa(n)
+	}
+	taken[strings.ToLower(name)] = true
+	return name
+}
+
+// siteName is the short name of a site.
+func siteName(site string) string {
+	if site == "." {
+		return "clone"
+	}
+	return path.Base(realName(site))
+}
+
+// realName undoes the quoting that a report gives an unprintable name.
+func realName(shown string) string {
+	if name, err := strconv.Unquote(shown); err == nil && shown[0] == '"' {
+		return name
+	}
+	return shown
+}
