@@ -11,14 +11,8 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-const (
-	// blobFrom is the size from which an input or output is compressed and stored once.
-	blobFrom = 512
-	// maxLine bounds one record, and maxUnpacked all that a transcript unpacks to,
-	// so that reading a hostile file takes bounded memory.
-	maxLine     = 64 << 20
-	maxUnpacked = 512 << 20
-)
+// blobFrom is the size from which an input or output is compressed and stored once.
+const blobFrom = 512
 
 // A payload is a probe's input or output on the wire: [Text] when small, else a
 // numbered blob whose bytes come with its first use only.
@@ -52,13 +46,16 @@ func (p *payload) UnmarshalJSON(data []byte) error {
 type packer struct {
 	ids map[string]int
 	zip *gzip.Writer
+	budget
 }
 
 func (p *packer) pack(s string) *payload {
 	if len(s) < blobFrom {
 		return &payload{text: Text(s)}
 	}
-	if id, ok := p.ids[s]; ok {
+	id, seen := p.ids[s]
+	_ = p.blob(len(s), !seen) // an excess shows again when the line is charged
+	if seen {
 		return &payload{blob: blob{ID: id}}
 	}
 	if p.ids == nil {
@@ -81,7 +78,7 @@ func (p *packer) compress(s string) []byte {
 
 type unpacker struct {
 	blobs []string
-	total int
+	budget
 }
 
 func (u *unpacker) unpack(p *payload) (string, error) {
@@ -91,7 +88,8 @@ func (u *unpacker) unpack(p *payload) (string, error) {
 	case p.blob.ID == 0:
 		return string(p.text), nil
 	case p.blob.Gzip == nil && p.blob.ID > 0 && p.blob.ID <= len(u.blobs):
-		return u.blobs[p.blob.ID-1], nil
+		s := u.blobs[p.blob.ID-1]
+		return s, u.blob(len(s), false)
 	case p.blob.Gzip == nil || p.blob.ID != len(u.blobs)+1:
 		return "", fmt.Errorf("blob %d is out of order", p.blob.ID)
 	}
@@ -99,7 +97,7 @@ func (u *unpacker) unpack(p *payload) (string, error) {
 	if size < 0 || size > probe.MaxAnswer {
 		return "", fmt.Errorf("a blob of %d bytes is over the limit of %d MiB", size, probe.MaxAnswer>>20)
 	}
-	if err := u.charge(size); err != nil {
+	if err := u.blob(size, true); err != nil {
 		return "", err
 	}
 	zip, err := gzip.NewReader(bytes.NewReader(p.blob.Gzip))
@@ -107,7 +105,8 @@ func (u *unpacker) unpack(p *payload) (string, error) {
 		return "", fmt.Errorf("blob %d: %w", p.blob.ID, err)
 	}
 	var out strings.Builder
-	out.Grow(size + 1)
+	const bestRatio = 1032 // of deflate, so that a false size reserves no memory
+	out.Grow(min(size, bestRatio*min(len(p.blob.Gzip), 1<<20)) + 1)
 	if _, err := io.Copy(&out, io.LimitReader(zip, int64(size)+1)); err != nil {
 		return "", fmt.Errorf("blob %d: %w", p.blob.ID, err)
 	}
@@ -116,11 +115,4 @@ func (u *unpacker) unpack(p *payload) (string, error) {
 	}
 	u.blobs = append(u.blobs, out.String())
 	return out.String(), nil
-}
-
-func (u *unpacker) charge(size int) error {
-	if u.total += size; u.total > maxUnpacked {
-		return fmt.Errorf("the transcript unpacks to more than the limit of %d MiB", maxUnpacked>>20)
-	}
-	return nil
 }

@@ -1,15 +1,16 @@
 package transcripts
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 )
 
 // The ways in which reading fails, for [errors.Is].
@@ -19,16 +20,6 @@ var (
 	// ErrNewer means that a later version of the gate wrote the transcript.
 	ErrNewer = errors.New("written in a newer format")
 )
-
-// Open reads the transcript at path.
-func Open(path string) (*Transcript, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return Read(f)
-}
 
 // Read decodes a transcript and checks its chain. A transcript that stops after
 // a whole record is no error: its End is nil. With an error, Read also returns
@@ -52,6 +43,8 @@ func Read(r io.Reader) (*Transcript, error) {
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
 		return d.fail(d.seq+1, fmt.Errorf("it is longer than the limit of %d MiB", maxLine>>20))
+	case errors.Is(err, zip.ErrChecksum), errors.Is(err, zip.ErrFormat), errors.As(err, new(flate.CorruptInputError)):
+		return d.fail(d.seq, err)
 	case err != nil:
 		d.t.End = nil
 		return d.t, err
@@ -77,14 +70,16 @@ func (d *decoder) fail(line int, err error) (*Transcript, error) {
 
 func (d *decoder) decode(line []byte) error {
 	d.seq++
-	if err := d.blobs.charge(len(line)); err != nil {
-		return err
-	}
 	var l link
 	if err := json.Unmarshal(line, &l); err != nil {
-		return fmt.Errorf("not a transcript record: %w", err)
+		return fmt.Errorf("it is cut off, or no transcript record: %w", err)
+	}
+	if err := d.blobs.line(l.Type, line); err != nil {
+		return err
 	}
 	switch {
+	case l.Type == "":
+		return errors.New("it is no transcript record")
 	case l.Seq != d.seq:
 		return fmt.Errorf("its seq is %d: a record was dropped, added or moved", l.Seq)
 	case l.Prev != d.prev:
@@ -105,7 +100,7 @@ func (d *decoder) decode(line []byte) error {
 	case endType:
 		return d.end(line)
 	}
-	return fmt.Errorf("unknown record type %q", l.Type)
+	return fmt.Errorf("unknown record type %.40q", l.Type)
 }
 
 func (d *decoder) run(line []byte) error {

@@ -26,8 +26,11 @@ func NewReplayer(t *Transcript) *Replayer {
 
 // Ask implements [probe.Asker]. A question with no recorded answer aborts the
 // replay: it and all later ones get the zero Answer, and Err says so.
-func (r *Replayer) Ask(_ context.Context, questions []probe.Question) []probe.Answer {
+func (r *Replayer) Ask(ctx context.Context, questions []probe.Question) []probe.Answer {
 	answers := make([]probe.Answer, len(questions))
+	if r.err == nil {
+		r.err = ctx.Err()
+	}
 	for i, q := range questions {
 		if r.err != nil {
 			break
@@ -44,7 +47,7 @@ func (r *Replayer) Ask(_ context.Context, questions []probe.Question) []probe.An
 	return answers
 }
 
-// Err reports the first question that had no recorded answer.
+// Err reports the first question that had no recorded answer, or that the context ended.
 func (r *Replayer) Err() error { return r.err }
 
 // Unused counts the recorded probes that were never asked for.

@@ -49,6 +49,9 @@ func write[R runRecord | probeRecord | verdictRecord | endRecord](c *chain, reco
 		c.err = fmt.Errorf("record %d is over the limit of %d MiB", c.last.Seq, maxLine>>20)
 		return
 	}
+	if c.err = c.blobs.line(c.last.Type, line); c.err != nil {
+		return
+	}
 	c.last.Prev = digest(line[:len(line)-1])
 	c.whole.Write(line)
 	// Each write to the file ends with a whole line, so a kill leaves a valid prefix.

@@ -85,14 +85,22 @@ func config(r transcripts.Run) string {
 	return strings.Join(parts, " ")
 }
 
-// Caveats returns what a reader must know before believing a transcript's outcome.
-func Caveats(t *transcripts.Transcript) []string {
+// Invocation says on one line which question was asked, under which options and config.
+func Invocation(r transcripts.Run) string {
+	return labelled("", string(r.Command), "with ", options(r.Options), "and the config ", config(r))
+}
+
+// HarnessCaveat goes with every transcript whose mode is not real.
+const HarnessCaveat = "HARNESS: its answers may be injected or replayed, so it is no evidence about a real checkout."
+
+// caveats returns what a reader must know before believing a transcript's outcome.
+func caveats(t *transcripts.Transcript) []string {
 	var all []string
 	if t.End == nil {
 		all = append(all, "INCOMPLETE: there is no end record, so this transcript proves nothing.")
 	}
-	if len(t.Probes) > 0 && t.Run.Mode != transcripts.Real {
-		all = append(all, "HARNESS: the answers may have been injected or replayed, so this is no evidence about a real checkout.")
+	if t.Run.Format != 0 && t.Run.Mode != transcripts.Real {
+		all = append(all, HarnessCaveat)
 	}
 	return all
 }

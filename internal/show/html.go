@@ -42,7 +42,7 @@ type timedStep struct {
 // HTML prints one page that needs no other file and no network: the outcome and
 // commit, the forest with each reason linked to its probes, and the timeline.
 func HTML(w io.Writer, t *transcripts.Transcript) error {
-	d := transcriptData{View: render.NewView(t.Report()), Run: t.Run, Caveats: Caveats(t), Facts: facts(t), Wall: wallTime(t)}
+	d := transcriptData{View: render.NewView(t.Report()), Run: t.Run, Caveats: caveats(t), Facts: facts(t), Wall: wallTime(t)}
 	d.Total, d.Sites = tallies(t)
 	percent := func(part time.Duration) float64 { return min(100, max(0, 100*float64(part)/float64(max(1, d.Wall)))) }
 	// The probes share what a browser opens with ease.

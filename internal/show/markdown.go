@@ -20,7 +20,7 @@ const markdownRoom = 2 << 10
 func Markdown(w io.Writer, t *transcripts.Transcript) error {
 	v, d := render.NewView(t.Report()), &document{}
 	d.block("# %s: %s", v.Outcome, markdown.Text(v.Headline))
-	for _, caveat := range Caveats(t) {
+	for _, caveat := range caveats(t) {
 		d.block("> **%s**", caveat)
 	}
 	total, _ := tallies(t)

@@ -31,7 +31,7 @@ type entry struct {
 // Add adds the run that was read from file. The worst outcomes come first.
 func (o *Overview) Add(file string, t *transcripts.Transcript) {
 	total, _ := tallies(t)
-	o.runs = append(o.runs, entry{file, t.Run, render.NewView(t.Report()), total, Caveats(t), t.End != nil})
+	o.runs = append(o.runs, entry{file, t.Run, render.NewView(t.Report()), total, caveats(t), t.End != nil})
 	severity := func(e entry) int { return slices.Index([]int{1, 3, 0}, e.View.Outcome.ExitCode()) }
 	slices.SortStableFunc(o.runs, func(a, b entry) int { return severity(a) - severity(b) })
 }

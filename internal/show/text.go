@@ -16,7 +16,7 @@ const textRoom = 256 << 10
 // its command and decoded answer. It is safe in a terminal and in a CI log.
 func Text(w io.Writer, t *transcripts.Transcript) error {
 	out, p := bufio.NewWriter(w), &render.Page{}
-	for _, caveat := range Caveats(t) {
+	for _, caveat := range caveats(t) {
 		p.Paragraph("", caveat)
 	}
 	p.Report(render.NewView(t.Report()))
