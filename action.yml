@@ -1,0 +1,144 @@
+name: converge-gate
+description: Block a job whose checkout holds work that exists nowhere else, and upload the evidence.
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  path:
+    description: The top of the checkout, from the workspace. A directory with no .git of its own is unknown.
+    default: "."
+  allow:
+    description: Reason codes to waive, separated by commas or newlines.
+    default: ""
+  precious:
+    description: Globs for ignored files that count as work, separated by commas or newlines.
+    default: ""
+  config:
+    description: >-
+      The config file, in place of .converge-gate.toml. A relative path is read from the commit that
+      triggered the run, and an absolute path from the runner's disk.
+    default: ""
+  live:
+    description: Ask each remote for its refs, rather than trust the last fetch.
+    default: "false"
+  fail-on:
+    description: What fails the step. One of unknown (which includes unconverged), unconverged, never.
+    default: unknown
+  upload:
+    description: Upload the evidence, and the rescue if there is one.
+    default: "true"
+  artifact-name:
+    description: The artifact's name. The default is different for every step.
+    default: ""
+  retention-days:
+    description: Days to keep the artifacts. The default is the repository's setting.
+    default: ""
+  rescue:
+    description: >-
+      Save the work at risk as a git bundle, in an artifact of its own. It holds file contents,
+      and whoever can read the repository can download it.
+    default: "false"
+  binary:
+    description: A converge-gate to run in place of building one, as a path or a name on PATH.
+    default: ""
+
+# The fallbacks are for a gate that could not be built or started.
+outputs:
+  outcome:
+    description: converged, unconverged or unknown.
+    value: ${{ steps.gate.outputs.outcome || 'unknown' }}
+  at-risk:
+    description: The number of unwaived findings of work that exists only here.
+    value: ${{ steps.gate.outputs.at-risk || '0' }}
+  unproved:
+    description: The number of unwaived questions left open.
+    value: ${{ steps.gate.outputs.unproved || '1' }}
+  transcript:
+    description: The path of transcript.jsonl.
+    value: ${{ steps.gate.outputs.transcript }}
+  digest:
+    description: The transcript's SHA-256.
+    value: ${{ steps.gate.outputs.digest }}
+  report:
+    description: The path of report.json.
+    value: ${{ steps.gate.outputs.report }}
+  artifact-url:
+    description: Where to download the evidence.
+    value: ${{ steps.upload.outputs.artifact-url }}
+  rescue:
+    description: The directory of the rescue, if work was saved.
+    value: ${{ steps.gate.outputs.rescue }}
+  rescue-url:
+    description: Where to download the rescue.
+    value: ${{ steps.upload-rescue.outputs.artifact-url }}
+
+# Inputs reach scripts through env, never as script text. The scripts use
+# $GITHUB_ACTION_PATH, since github.action_path is the host's path in a container job.
+# Every step has always(), so that it also runs in a job that failed or was cancelled.
+runs:
+  using: composite
+  steps:
+    - id: build
+      name: Find or build the gate
+      if: always()
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+      run: '"$BASH" "$GITHUB_ACTION_PATH/internal/action/build.sh" --if-go'
+
+    - name: Install Go
+      if: always() && steps.build.outputs.go-version != ''
+      uses: actions/setup-go@v7
+      with:
+        go-version: ${{ steps.build.outputs.go-version }}
+        cache: false
+
+    - id: rebuild
+      name: Build the gate
+      if: always() && steps.build.outputs.go-version != ''
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+      run: '"$BASH" "$GITHUB_ACTION_PATH/internal/action/build.sh"'
+
+    - id: gate
+      name: Check the checkout
+      if: always() && (steps.build.outputs.binary != '' || steps.rebuild.outputs.binary != '')
+      shell: bash
+      env:
+        CONVERGE_GATE: ${{ steps.build.outputs.binary || steps.rebuild.outputs.binary }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_PRECIOUS: ${{ inputs.precious }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_LIVE: ${{ inputs.live }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_UPLOAD: ${{ inputs.upload }}
+        INPUT_ARTIFACT_NAME: ${{ inputs.artifact-name }}
+        INPUT_RETENTION_DAYS: ${{ inputs.retention-days }}
+        INPUT_RESCUE: ${{ inputs.rescue }}
+      run: exec "$CONVERGE_GATE" action
+
+    # First, since a cancelled job has little time and the work matters more than the evidence.
+    - id: upload-rescue
+      name: Upload the rescue
+      if: always() && steps.gate.outputs.upload-rescue-path != ''
+      continue-on-error: true
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.gate.outputs.upload-rescue-name }}
+        path: ${{ steps.gate.outputs.upload-rescue-path }}
+        retention-days: ${{ steps.gate.outputs.upload-days }}
+        if-no-files-found: error
+        include-hidden-files: true
+
+    - id: upload
+      name: Upload the evidence
+      if: always() && steps.gate.outputs.upload-path != ''
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.gate.outputs.upload-name }}
+        path: ${{ steps.gate.outputs.upload-path }}
+        retention-days: ${{ steps.gate.outputs.upload-days }}
+        if-no-files-found: error

@@ -1,0 +1,146 @@
+// Package action is the program behind action.yml. It turns a step's inputs into
+// one reading, and the report into a log, annotations, outputs, a summary and the
+// directories to upload. The outcome is the gate's; fail-on only says which block.
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/configfile"
+	"github.com/converge-gate/converge-gate/internal/markdown"
+	"github.com/converge-gate/converge-gate/internal/render"
+	"github.com/converge-gate/converge-gate/internal/rescue"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
+
+const exitBadInput = 2
+
+// A step is one run of the Action.
+type step struct {
+	runner Runner
+	inputs
+	view render.View
+	// transcript is nil if it could not be written or read back.
+	transcript *transcripts.Transcript
+	reportFile string
+	rescued    rescue.Result
+	// warnings are about the step itself. None changes the outcome.
+	warnings []string
+}
+
+// Run runs the step and returns its exit code: 0 if it does not block, the
+// outcome's own if it does, and 2 for a bad input. Outputs are set in every case.
+func Run(ctx context.Context, runner Runner) int {
+	s := &step{runner: runner}
+	var err error
+	if s.inputs, err = readInputs(runner); err != nil {
+		return s.refuse(err)
+	}
+	r, err := gate.Check(ctx, s.options)
+	if err != nil {
+		return s.refuse(asInput(err))
+	}
+	s.view = render.NewView(r)
+	s.noteUnreadConfig()
+	s.warn("the artifact is incomplete", s.writeEvidence())
+	s.log()
+	s.saveWork(ctx)
+	s.warn("the step summary could not be written", runner.AddSummary(s.summary()))
+	outputsErr := s.setOutputs()
+	s.warn("the outputs could not be set, so nothing is uploaded", outputsErr)
+	for _, a := range s.annotations() {
+		runner.Annotate(a)
+	}
+	switch {
+	case s.blocks():
+		return r.Outcome.ExitCode()
+	case outputsErr != nil:
+		return report.Unknown.ExitCode() // later steps would read an empty outcome
+	}
+	return 0
+}
+
+func (s *step) blocks() bool { return s.failOn.blocks(s.view.Outcome) }
+
+func (s *step) warn(what string, err error) {
+	if err != nil {
+		s.warnings = append(s.warnings, what+": "+words.Line(err.Error()))
+	}
+}
+
+// refuse ends a step that read nothing. Its outcome is unknown, whatever fail-on says.
+func (s *step) refuse(cause error) int {
+	text := "## converge-gate: unknown\n\nThe checkout was not read.\n\n"
+	for line := range strings.Lines(cause.Error()) {
+		line = words.Line(line)
+		s.runner.Annotate(Annotation{Error, "converge-gate: bad input", line})
+		text += "- " + markdown.Text(line) + "\n"
+	}
+	if err := errors.Join(s.setOutputs(), s.runner.AddSummary(text)); err != nil {
+		s.runner.Annotate(Annotation{Level: Warning, Message: words.Line(err.Error())})
+	}
+	return exitBadInput
+}
+
+// noteUnreadConfig speaks up when the checkout's own file is not in force, since it may name something precious.
+func (s *step) noteUnreadConfig() {
+	commit := s.options.ConfigCommit
+	_, err := os.Lstat(filepath.Join(s.options.Dir, configfile.Name))
+	if err == nil && commit != "" && s.view.Repository.Config == nil && s.view.Repository.Head != "" {
+		s.warnings = append(s.warnings, fmt.Sprintf("the checkout's %s is not in force: it is read from the commit that triggered the run, %s, "+
+			"which has no such file or was not fetched; fetch that commit, or set config to an absolute path", configfile.Name, words.Short(commit)))
+	}
+}
+
+// log folds the report away when there is nothing to act on.
+func (s *step) log() {
+	var page, digest render.Page
+	page.Report(s.view)
+	if s.view.Outcome == report.Converged {
+		s.runner.Group("converged: " + s.view.Headline)
+	}
+	s.warn("the log is incomplete", page.Print(s.runner))
+	if s.view.Outcome == report.Converged {
+		s.runner.EndGroup()
+	}
+	if s.view.Digest != "" {
+		digest.Line("Transcript SHA-256: " + s.view.Digest)
+		s.warn("the digest is missing from the log", digest.Print(s.runner))
+	}
+}
+
+func (s *step) setOutputs() error {
+	v := s.view
+	unproved := len(v.Unproved)
+	if v.Outcome == report.Unknown {
+		unproved = max(unproved, 1) // two zero counts always mean converged
+	}
+	var evidence, work string
+	if s.upload && v.Transcript != "" {
+		evidence = filepath.Dir(v.Transcript)
+	}
+	if s.upload {
+		work = s.rescued.Directory
+	}
+	for _, output := range [][2]string{
+		{"outcome", v.Outcome.String()}, {"transcript", v.Transcript}, {"digest", v.Digest}, {"report", s.reportFile},
+		{"at-risk", strconv.Itoa(len(v.AtRisk))}, {"unproved", strconv.Itoa(unproved)}, {"rescue", s.rescued.Directory},
+		// Only action.yml's own upload steps see the rest.
+		{"upload-path", evidence}, {"upload-name", s.artifactName}, {"upload-days", s.retentionDays},
+		{"upload-rescue-path", work}, {"upload-rescue-name", s.rescueName()},
+	} {
+		if err := s.runner.SetOutput(output[0], output[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
