@@ -80,13 +80,15 @@ Exit codes: 0 nothing would be lost, 1 something would, 3 could not tell, 2 bad 
 	root.SilenceErrors, root.SilenceUsage, root.DisableAutoGenTag = true, true, true
 	root.SuggestionsMinimumDistance = 2
 	root.Args = rootArgs
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	for _, constructor := range commands {
 		root.AddCommand(constructor())
 	}
 	return root
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 }
 
 // rootArgs tells a mistyped command from a path.
