@@ -48,7 +48,7 @@ type Reading struct {
 // Check runs [gate.Check] on every repository under o.Dir. Jobs bounds the probes of
 // all readings together, and Progress counts repositories. An error means bad usage.
 func Check(ctx context.Context, o gate.Options) (Summary, error) {
-	if err := validate(o); err != nil {
+	if err := Validate(o); err != nil {
 		return Summary{}, err
 	}
 	runner := &probe.Runner{Jobs: o.Jobs, Timeout: o.Timeout}
@@ -86,9 +86,9 @@ func Check(ctx context.Context, o gate.Options) (Summary, error) {
 	return s, nil
 }
 
-// validate tells bad options, which are the caller's, from one repository's bad
+// Validate tells bad options, which are the caller's, from one repository's bad
 // config file. A reading that is cancelled from the start checks them and asks nothing.
-func validate(o gate.Options) error {
+func Validate(o gate.Options) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	if o.Progress = nil; !o.NoTranscript {

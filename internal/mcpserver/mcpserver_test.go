@@ -1,0 +1,123 @@
+package mcpserver_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/internal/mcpserver"
+	"github.com/converge-gate/converge-gate/report"
+)
+
+func TestMain(m *testing.M) { gittest.Main(m) }
+
+// connect starts the built gate, and at the test's end requires it to exit 0.
+func connect(t *testing.T, w *gittest.World, dir string, flags ...string) *mcp.ClientSession {
+	transport := &mcp.CommandTransport{Command: w.Command(dir, gittest.Binary(t), append([]string{"mcp"}, flags...)...)}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := session.Close(); err != nil {
+			t.Errorf("closing: %v", err)
+		}
+	})
+	return session
+}
+
+func call(t *testing.T, session *mcp.ClientSession, tool, arguments string) (r report.Report, text string, failed bool) {
+	t.Helper()
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		return r, err.Error(), true
+	}
+	data, _ := json.Marshal(result.StructuredContent)
+	if err := json.Unmarshal(data, &r); err != nil {
+		t.Fatal(err)
+	}
+	return r, result.Content[0].(*mcp.TextContent).Text, result.IsError
+}
+
+func TestTools(t *testing.T) {
+	w := gittest.New(t)
+	w.Sh(`touch new; git -C "$CLONE" worktree add -q .claude/worktrees/b; git clone -q "$FORGE" "$ROOT/other"`)
+	before, _ := gittest.Snapshot(w.Root)
+	session := connect(t, w, w.Root, "-C", "repos/ws")
+
+	readOnly := map[string]bool{}
+	for tool, err := range session.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		readOnly[tool.Name] = tool.Annotations.ReadOnlyHint && !*tool.Annotations.OpenWorldHint && tool.OutputSchema != nil
+	}
+	if diff := cmp.Diff(map[string]bool{"check": true, "removable": true, "explain": true}, readOnly); diff != "" {
+		t.Errorf("read-only tools (-want +got):\n%s", diff)
+	}
+
+	for _, c := range []struct {
+		tool, path string
+		want       report.Outcome
+		says       string
+	}{
+		{"check", "", report.Unconverged, "Unreviewed checkpoint"},
+		{"check", "../../other", report.Converged, "nothing would be lost"},
+		{"check", w.Root, report.Unknown, "not a git repository"},
+		{"removable", "", report.Keep, "of 2 sites"},
+		{"removable", ".claude/worktrees/b", report.Removable, "safe to remove"},
+		{"removable", "src", report.Unknown, "no site"},
+		{"explain", w.Tree, report.Keep, "Do the commits exist elsewhere?"},
+		{"explain", "", report.Keep, "Nested in it"},
+	} {
+		arguments := `{}`
+		if c.path != "" {
+			arguments = `{"path": "` + c.path + `"}`
+		}
+		if r, text, failed := call(t, session, c.tool, arguments); failed || r.Outcome != c.want || !strings.Contains(text, c.says) {
+			t.Errorf("%+v: got %s:\n%s", c, r.Outcome, text)
+		}
+	}
+	for arguments, says := range map[string]string{`{"path": "gone"}`: "does not exist", `{"path": 1}`: "path", `{"allow": "uncommitted"}`: "allow"} {
+		if _, text, failed := call(t, session, "check", arguments); !failed || !strings.Contains(text, says) {
+			t.Errorf("%s was not refused: %s", arguments, text)
+		}
+	}
+	after, _ := gittest.Snapshot(w.Root)
+	if diff := cmp.Diff(before, after); diff != "" {
+		t.Errorf("the repository changed:\n%s", diff)
+	}
+}
+
+func TestTheResourceIsReadAnew(t *testing.T) {
+	w := gittest.New(t)
+	session := connect(t, w, w.Tree)
+	var got []report.Outcome
+	for _, script := range []string{``, `touch new`} {
+		w.Sh(script)
+		result, err := session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: mcpserver.ReportURI})
+		var r report.Report
+		if err != nil || json.Unmarshal([]byte(result.Contents[0].Text), &r) != nil {
+			t.Fatalf("error %v from %+v", err, result)
+		}
+		got = append(got, r.Outcome)
+	}
+	if diff := cmp.Diff([]report.Outcome{report.Converged, report.Unconverged}, got); diff != "" {
+		t.Errorf("outcomes (-want +got):\n%s", diff)
+	}
+}
+
+func TestFlags(t *testing.T) {
+	w := gittest.New(t)
+	w.Sh(`commit f x`)
+	if r, text, _ := call(t, connect(t, w, w.Tree, "--allow", "unpushed"), "check", `{}`); r.Outcome != report.Converged {
+		t.Errorf("the waiver did not hold:\n%s", text)
+	}
+	if r := w.Gate(w.Tree, "mcp", "--allow", "nonsense"); r.Exit != 2 || r.Stdout != "" {
+		t.Errorf("a bad flag: got %+v", r)
+	}
+}
