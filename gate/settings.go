@@ -48,8 +48,16 @@ func (s *settings) takeFlags(o Options, cwd string) error {
 
 // add checks one value of one key. A relative path to this machine's disk starts at base.
 func (s *settings) add(key, value, base string) error {
-	if strings.TrimSpace(value) == "" || strings.Contains(value, "\x00") {
-		return errors.New("the value is empty, or holds a NUL")
+	// Each of these would otherwise be taken for a name, and silently match nothing.
+	switch _, to, _ := strings.Cut(value, "="); {
+	case strings.TrimSpace(value) == "":
+		return errors.New("the value is empty")
+	case strings.Contains(value, "\x00"):
+		return errors.New("the value holds a NUL")
+	case strings.HasPrefix(value+"/", "~/"), key == "map" && strings.HasPrefix(strings.TrimSpace(to)+"/", "~/"):
+		return fmt.Errorf("only a shell expands the ~ in %q: write the whole path", value)
+	case strings.Contains(value, ", ") && (key == "allow" || key == "disposable" || key == "precious"):
+		return fmt.Errorf("%q looks like several values: give each one by itself", value)
 	}
 	clean := paths.Clean(value)
 	switch key {
@@ -66,10 +74,7 @@ func (s *settings) add(key, value, base string) error {
 		}
 		s.disposable = append(s.disposable, clean)
 	case "precious":
-		if !doublestar.ValidatePattern(clean) || clean == "." || strings.HasPrefix(clean, "../") {
-			return fmt.Errorf("%q is not a glob for paths inside a working tree", value)
-		}
-		s.precious = append(s.precious, clean)
+		return s.addPrecious(clean, base)
 	case "map":
 		from, to, _ := strings.Cut(value, "=")
 		if from, to = strings.TrimSpace(from), strings.TrimSpace(to); !paths.IsAbs(from) || to == "" {
@@ -82,6 +87,21 @@ func (s *settings) add(key, value, base string) error {
 		}
 		s.bare = paths.Join(base, value)
 	}
+	return nil
+}
+
+func (s *settings) addPrecious(glob, base string) error {
+	// A leading slash anchors a glob, so a whole path would protect nothing.
+	wholePath := paths.IsAbs(glob) && (glob[0] != '/' || base != "/" && paths.Within(base, glob))
+	switch {
+	case wholePath:
+		return fmt.Errorf("%q is a whole path: write it from the top of the working tree", glob)
+	case strings.HasPrefix(glob, "!"):
+		return fmt.Errorf("%q cannot be negated: name only what is precious", glob)
+	case !doublestar.ValidatePattern(glob) || glob == "." || glob == "/" || strings.HasPrefix(glob+"/", "../"):
+		return fmt.Errorf("%q is not a glob for paths inside a working tree", glob)
+	}
+	s.precious = append(s.precious, glob)
 	return nil
 }
 

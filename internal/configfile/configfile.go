@@ -3,13 +3,11 @@ package configfile
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,8 +19,6 @@ import (
 const Name = ".converge-gate.toml"
 
 var keys = []string{"allow", "disposable", "precious", "places", "map", "bare"}
-
-const backslashHint = `write a Windows path in single quotes, or with / or \\`
 
 // A Value is one string of one key.
 type Value struct {
@@ -39,6 +35,8 @@ func Parse(data []byte) ([]Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	// TOML has no other use for a carriage return, so a lone one is a line end too.
+	data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	if err := checkSyntax(data); err != nil {
 		return nil, err
 	}
@@ -62,21 +60,6 @@ func Parse(data []byte) ([]Value, error) {
 	return r.values, r.parser.Error()
 }
 
-func checkSyntax(data []byte) error {
-	var document map[string]any // the library's own shape for a document that is only checked
-	err := toml.Unmarshal(data, &document)
-	var syntax *toml.DecodeError
-	if !errors.As(err, &syntax) {
-		return err
-	}
-	line, _ := syntax.Position()
-	message := strings.TrimPrefix(syntax.Error(), "toml: ")
-	if lines := bytes.Split(data, []byte("\n")); line >= 1 && line <= len(lines) && bytes.ContainsRune(lines[line-1], '\\') {
-		message += ": " + backslashHint
-	}
-	return fmt.Errorf("line %d: %s", line, message)
-}
-
 type reader struct {
 	data   []byte
 	parser unstable.Parser
@@ -94,9 +77,13 @@ func (r *reader) key(prefix []string, node *unstable.Node) (path []string, line 
 	}
 	switch {
 	case !slices.Contains(keys, path[0]):
-		err = fmt.Errorf("line %d: unknown key %q: the nearest valid one is %q", line, path[0], words.Nearest(path[0], keys))
+		err = fmt.Errorf("line %d: unknown key %q: the nearest valid one is %q, of %s", line, path[0], words.Nearest(path[0], keys), strings.Join(keys, ", "))
 	case len(path) > 1 && path[0] != "map":
 		err = fmt.Errorf("line %d: %s takes a string or a list of strings, not a table", line, path[0])
+	case len(path) == 2 && slices.Contains(keys, path[1]):
+		err = fmt.Errorf("line %d: %s is inside the table map: move it above [map]", line, path[1])
+	case len(path) == 2 && strings.Contains(path[1], "="):
+		err = fmt.Errorf("line %d: the path that map rewrites cannot hold a =", line)
 	case len(path) > 2:
 		err = fmt.Errorf("line %d: a path that is a key of map needs quotes", line)
 	}
