@@ -65,6 +65,12 @@ type invocation struct {
 
 func (c *invocation) set(key, value string) { c.config = append(c.config, [2]string{key, value}) }
 
+// borrow lets git read another object directory. The path is quoted, since a colon would split it.
+func (c *invocation) borrow(objects string) {
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(objects)
+	c.env = append(c.env, `GIT_ALTERNATE_OBJECT_DIRECTORIES="`+quoted+`"`)
+}
+
 func hardened(env []string, q Question) invocation {
 	c := invocation{env: env, config: slices.Clip(overrides)}
 	if runtime.GOOS == "linux" {
@@ -78,9 +84,7 @@ func hardened(env []string, q Question) invocation {
 		c.set("filter."+name+".required", "false")
 	}
 	if q.Objects != "" {
-		// Quoted, since a colon would split the path.
-		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(q.Objects)
-		c.env = append(c.env, `GIT_ALTERNATE_OBJECT_DIRECTORIES="`+quoted+`"`)
+		c.borrow(q.Objects)
 	}
 	// Listed last by the config question, which shows that its answer is whole.
 	c.set("convergegate.end", "true")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/user"
 	"path"
 	"path/filepath"
 	"slices"
@@ -150,7 +151,7 @@ func kinds(ctx context.Context, q Question, out *listing.Writer) error {
 func resolve(_ context.Context, q Question, out *listing.Writer) error {
 	known := map[string]string{}
 	for _, name := range List(q.Input).Items() {
-		resolved, err := realPath(name, known)
+		resolved, err := realPath(expandHome(name), known)
 		kind := listing.Denied
 		if err == nil {
 			kind, err = lstat(resolved)
@@ -162,6 +163,23 @@ func resolve(_ context.Context, q Question, out *listing.Writer) error {
 		}
 	}
 	return nil
+}
+
+// expandHome reads a leading ~ or ~user as git does in a remote's path.
+func expandHome(name string) string {
+	first, rest, _ := strings.Cut(name, "/")
+	login, ok := strings.CutPrefix(first, "~")
+	if !ok {
+		return name
+	}
+	home, _ := os.UserHomeDir()
+	if login != "" {
+		home = "/" + first
+		if u, err := user.Lookup(login); err == nil {
+			home = u.HomeDir
+		}
+	}
+	return filepath.ToSlash(home) + "/" + rest
 }
 
 // realPath resolves the symlinks in the directories of name, as far as they exist.

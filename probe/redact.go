@@ -42,6 +42,13 @@ func redact(s string) string {
 	return b.String()
 }
 
+var spacedUserInfo = regexp.MustCompile(`(?s)://(?:[^/:]+:.*|[^/]*)@`)
+
+// redactURL is for text that is one URL, whose password may then hold white space.
+func redactURL(url string) string {
+	return redact(spacedUserInfo.ReplaceAllString(url, "://"+redacted+"@"))
+}
+
 // redactConfig keeps only whether a configured program is set, since a command
 // line can hold anything. Keys are redacted too: a token can sit in a url.*.insteadOf key.
 func redactConfig(out string) string {
@@ -54,10 +61,10 @@ func redactConfig(out string) string {
 		case program && value != "":
 			value = redacted
 		case !strings.HasSuffix(key, ".fetch"):
-			value = redact(value)
+			value = redactURL(value)
 		}
 		if dot := strings.LastIndexByte(key, '.'); section != "filter" && dot > len(section) {
-			key = section + "." + redact(key[len(section)+1:dot]) + key[dot:]
+			key = section + "." + redactURL(key[len(section)+1:dot]) + key[dot:]
 		}
 		if fields[i] = key; set {
 			fields[i] += "\n" + value

@@ -25,6 +25,18 @@ func TestRedact(t *testing.T) {
 	}
 }
 
+func TestRedactConfig(t *testing.T) {
+	const given = "local\x00remote.f.url\nhttps://u:two s3cret@h.invalid/r\x00" +
+		"local\x00url.https://ci:s3cret@h.invalid/.insteadof\nhttps://h.invalid/\x00" +
+		"global\x00filter.a@b.clean\nrun --key s3cret\x00local\x00core.bare\x00"
+	const want = "local\x00remote.f.url\nhttps://[redacted]@h.invalid/r\x00" +
+		"local\x00url.https://[redacted]@h.invalid/.insteadof\nhttps://h.invalid/\x00" +
+		"global\x00filter.a@b.clean\n[redacted]\x00local\x00core.bare\x00"
+	if got := redactConfig(given); got != want {
+		t.Errorf(" got %q\nwant %q", got, want)
+	}
+}
+
 func TestStderrIsCutAtALine(t *testing.T) {
 	var h head
 	_, _ = h.Write([]byte(strings.Repeat("x", 64<<10-20) + "\nhttps://u:s3cret-that-is-cut@host.invalid\n"))

@@ -16,7 +16,7 @@ type gitOp struct {
 	args func([]string) ([]string, error)
 	// line is what each line of Input must match, unless Input is plain data.
 	line *regexp.Regexp
-	// prepare gives the command more environment, and may return a clean-up.
+	// prepare gives the command more environment, and returns a clean-up.
 	prepare func(Question, *invocation) (func(), error)
 	// reduce turns git's output into what may be recorded.
 	reduce reducer
@@ -60,14 +60,15 @@ var gitTable = map[Op]gitOp{
 		"--untracked-files=normal", "--ignored=matching", // whatever the config hides
 		"--ignore-submodules=dirty", // a child status would run the submodule's filters
 		"--no-renames",
-	}},
+	}, prepare: guardObjects},
 	Staged: {
-		argv: []string{"diff-index", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", "--exit-code"},
-		args: matching(objectID, ""),
+		argv:    []string{"diff-index", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", "--exit-code"},
+		args:    matching(objectID, ""),
+		prepare: guardObjects,
 	},
-	Files:      {argv: []string{"ls-files", "--stage", "-v", "-z"}},
+	Files:      {argv: []string{"ls-files", "--stage", "-v", "-z"}, prepare: guardObjects},
 	Recheck:    {argv: []string{"ls-files", "--cached", "--modified", "-t", "-z"}, prepare: scratchIndex},
-	Attributes: {argv: []string{"check-attr", "-z", "--stdin", "filter"}},
+	Attributes: {argv: []string{"check-attr", "-z", "--stdin", "filter"}, prepare: guardObjects},
 	Ignores:    {argv: []string{"check-ignore", "-z", "--stdin", "--no-index"}},
 	// Never --ignore-missing: it would turn a missing tip into "pushed".
 	Commits: {argv: []string{"rev-list", "--timestamp", "--parents", "--boundary", "--stdin"}, line: revision},
@@ -76,7 +77,7 @@ var gitTable = map[Op]gitOp{
 	// One process, where rev-list and diff-tree would each unpack every commit.
 	Landings: {
 		argv: slices.Concat([]string{"--literal-pathspecs", "-c", "core.deltaBaseCacheLimit=16m"}, safeLog,
-			[]string{"--format=%H", "--full-history", "--no-relative", "--stdin"}, rawDiff),
+			[]string{"--format=%H", "--full-history", "--no-relative", "-O/dev/null", "--stdin"}, rawDiff),
 		args:   pathspec,
 		line:   revision,
 		reduce: landings,

@@ -95,7 +95,7 @@ func Ask(t *inquiry.Task, f *forest.Forest, s *forest.Site, rules Rules) Result 
 		w.readIndex(t)
 		frontier = w.readFrontier(t)
 	})
-	t.Together(w.judgeChanges, w.judgeHidden, func(t *inquiry.Task) { w.judgeUntracked(t, frontier) })
+	t.Together(w.judgeChanges, w.judgeHidden, w.judgeFlaggedGitlinks, func(t *inquiry.Task) { w.judgeUntracked(t, frontier) })
 	w.addReasons()
 	if w.Settled() {
 		w.Clean = witness.NewClean(w.claim(), slices.Concat(w.Answers, []probe.Answer{w.Status.Answer, w.index.answer})...)

@@ -22,7 +22,8 @@ type index struct {
 	dirs     map[string]bool
 	gitlinks map[string]bool
 	// unchecked are the entries whose files status may not have compared.
-	unchecked []parse.IndexEntry
+	unchecked       []parse.IndexEntry
+	flaggedGitlinks []string
 }
 
 func (w *tree) readIndex(t *inquiry.Task) {
@@ -45,7 +46,9 @@ func (w *tree) readIndex(t *inquiry.Task) {
 			w.index.dirs[dir] = w.index.dirs[dir] || substantial
 		}
 		if e.Mode == parse.GitlinkMode {
-			w.index.gitlinks[e.Path] = true
+			if w.index.gitlinks[e.Path] = true; e.AssumeUnchanged || e.SkipWorktree {
+				w.index.flaggedGitlinks = append(w.index.flaggedGitlinks, e.Path)
+			}
 		} else if !e.Conflicted && (e.AssumeUnchanged || e.SkipWorktree || w.Deep) {
 			w.index.unchecked = append(w.index.unchecked, e)
 		}

@@ -80,6 +80,17 @@ func (w *tree) judgeHidden(t *inquiry.Task) {
 	w.judgeSuspects(t, suspects, got.Answer)
 }
 
+// judgeFlaggedGitlinks finds a file where a flag tells status not to look for a submodule.
+func (w *tree) judgeFlaggedGitlinks(t *inquiry.Task) {
+	kinds := w.Lookup(t, probe.Kinds, w.site.Path, w.index.flaggedGitlinks...)
+	for i, r := range kinds.Value {
+		if name := w.index.flaggedGitlinks[i]; r.Kind == listing.File || r.Kind == listing.Link {
+			w.found.uncommitted.add(item{path: name}, w.index.answer, kinds.Answer)
+			w.Work.Hidden = append(w.Work.Hidden, name)
+		}
+	}
+}
+
 func (w *tree) judgeSuspects(t *inquiry.Task, suspects []suspect, from probe.Answer) {
 	if len(suspects) == 0 {
 		return

@@ -47,14 +47,23 @@ func Get[T any](t *Task, l *Ledger, q probe.Question, parse func(string) (T, err
 	return Got[T]{value, a, false}
 }
 
-// harmless matches the diagnostics that cannot hide work: advice, and a user's
-// own files that git could not open, as under a container's foreign HOME.
-var harmless = regexp.MustCompile(`^(hint:.*|warning: core\.\w+ is deprecated.*|warning: redirecting to .*` +
-	`|Warning: Permanently added .*` +
-	`|warning: unable to access '.*/(git/(ignore|attributes|config)|\.gitconfig)': Permission denied)?$`)
+// harmless matches the diagnostics that cannot hide work.
+var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
+	``, `hint:.*`, `warning: core\.\w+ is deprecated.*`,
+	// A user's own files, as under a container's foreign HOME. Fewer files are then ignored.
+	`warning: unable to access '.*/(git/(ignore|attributes|config)|\.gitconfig)': Permission denied`,
+	// Lines of a .gitattributes that git skips.
+	`warning: Negative patterns are ignored in git attributes`, `Use '\\!' for literal leading exclamation\.`,
+	`\[attr\].* not allowed: .*:\d+`, `.* is not a valid attribute name: .*:\d+`,
+	// An unborn HEAD.
+	`warning: ignoring dangling symref worktrees/[^/]+/HEAD\.?`,
+	// Reaching a remote.
+	`warning: redirecting to .*`, `Warning: Permanently added .*`,
+}, "|") + `)$`)
 
 func warnings(stderr string) string {
 	var kept []string
+	stderr = strings.ReplaceAll(stderr, "\n not allowed: ", " not allowed: ") // git 2.34 breaks this line
 	for line := range strings.Lines(stderr) {
 		// A repository's own .git/config also ends in git/config.
 		if line = strings.TrimSpace(line); !harmless.MatchString(line) || strings.Contains(line, ".git/config'") {

@@ -101,7 +101,7 @@ func (r *Result) readRemotes(t *inquiry.Task) {
 	inquiry.Each(t, r.Remotes, func(t *inquiry.Task, m *Remote) {
 		for _, url := range m.URLs {
 			if dir, ok := localPath(url); ok && m.Distrust == "" {
-				m.Distrust = r.distrustLocal(t, dir)
+				m.Distrust = r.distrustLocal(t, m, dir)
 			}
 		}
 		if m.Distrust != "" {
@@ -142,8 +142,10 @@ func localPath(url string) (string, bool) {
 }
 
 // distrustLocal says why a remote on this disk would not survive the clone.
-func (r *Result) distrustLocal(t *inquiry.Task, dir string) string {
-	dir = paths.From(r.forest.Dir, dir)
+func (r *Result) distrustLocal(t *inquiry.Task, m *Remote, dir string) string {
+	if !strings.HasPrefix(dir, "~") {
+		dir = paths.From(r.forest.Dir, dir)
+	}
 	found := r.common.Resolve(t, dir)
 	if found.OK && found.Value.Kind == listing.Absent {
 		// Git tries the name with this ending too.
@@ -158,6 +160,9 @@ func (r *Result) distrustLocal(t *inquiry.Task, dir string) string {
 		return "it lives inside this clone or one of its worktrees"
 	case found.Value.Kind == listing.Dir && (r.borrows(t, r.common, where+"/objects", 0) || r.borrows(t, r.common, where+"/.git/objects", 0)):
 		return "it borrows its objects from this clone"
+	case found.Value.Kind == listing.Absent && !r.rules.Live:
+		// It may be a container's path, or on a drive that is not mounted.
+		r.note("remote " + words.Name(m.Name) + " is at " + words.Name(where) + ", which does not exist here now: its refs count as of the last fetch")
 	}
 	return ""
 }
