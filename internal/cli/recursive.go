@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -23,13 +24,23 @@ func checkRecursive(cmd *cobra.Command, o gate.Options, format *choice) error {
 	if erase(); err != nil {
 		return err
 	}
+	return printAndExit(cmd, format, summary, summary.Outcome.ExitCode())
+}
+
+type printable interface {
+	Text(io.Writer, render.Style) error
+}
+
+// printAndExit prints a result that is no report, and ends with its exit code whatever the format.
+func printAndExit(cmd *cobra.Command, format *choice, result printable, code int) error {
+	var err error
 	if w := cmd.OutOrStdout(); format.value == "json" {
-		err = render.JSON(w, summary)
+		err = render.JSON(w, result)
 	} else {
-		err = summary.Text(w, styleFor(w))
+		err = result.Text(w, styleFor(w))
 	}
 	if err != nil {
-		return failed(fmt.Errorf("printing the summary: %w", err))
+		return failed(fmt.Errorf("printing the result: %w", err))
 	}
-	return exitWith(summary.Outcome.ExitCode())
+	return exitWith(code)
 }

@@ -1,0 +1,85 @@
+package doctor
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/render"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+const largeStore = 1 << 30
+
+// store measures the directory that this reading's transcript went to, or else dir.
+func (e examination) store(dir string, wanted bool) Finding {
+	f := Finding{Topic: "transcripts", Status: Warning}
+	if e.Transcript != "" {
+		dir = filepath.Dir(filepath.Dir(e.Transcript))
+	} else if wanted {
+		f.Message = "no transcript can be written to " + words.Name(dir) + ", so no reading can pass"
+		f.Advice = "make it a directory that you can write to, or name another with --transcript-dir"
+		return f
+	}
+	runs, cause := e.entries(filepath.ToSlash(dir))
+	var size int64
+	if cause == "" && len(runs) > 0 {
+		size, cause = e.measure(filepath.ToSlash(dir) + "/.") // the dot follows a symlink
+	}
+	f.Message = words.Count(len(runs), "run") + ", " + render.Bytes(size) + ", in " + words.Name(dir)
+	switch {
+	case cause != "":
+		f.Status, f.Message, f.Advice = Unknown, words.Name(dir)+" could not be measured: "+cause, "look at its permissions"
+	case size >= largeStore:
+		f.Advice = "delete the runs that you no longer need: their names sort by time, and the gate never erases one"
+	default:
+		f.Status = OK
+	}
+	return f
+}
+
+// list returns an answer's records, or why it has none.
+func (e examination) list(q probe.Question) (records []listing.Record, cause string) {
+	a := e.asker.Ask(e.ctx, []probe.Question{q})[0]
+	records, err := listing.Parse(a.Stdout)
+	if err != nil {
+		return nil, words.Line(a.Stderr + " (" + string(a.State) + ")")
+	}
+	for _, r := range records {
+		if r.Kind == listing.Denied {
+			return nil, words.Line(r.Cause)
+		}
+	}
+	return records, ""
+}
+
+// entries returns when each entry of a directory was last written.
+func (e examination) entries(dir string) (written map[string]time.Time, cause string) {
+	records, cause := e.list(probe.Question{Op: probe.Entries, Path: dir})
+	written = map[string]time.Time{}
+	for _, r := range records {
+		if seconds, name := leadingNumber(r); name != "." {
+			written[name] = time.Unix(seconds, 0)
+		}
+	}
+	return written, cause
+}
+
+func (e examination) measure(dir string) (size int64, cause string) {
+	records, cause := e.list(probe.Question{Op: probe.Measure, Input: string(probe.ListOf(dir))})
+	for _, r := range records {
+		if bytes, _ := leadingNumber(r); r.Kind == listing.Value {
+			size += bytes
+		}
+	}
+	return size, cause
+}
+
+func leadingNumber(r listing.Record) (int64, string) {
+	digits, rest, _ := strings.Cut(r.Text, " ")
+	n, _ := strconv.ParseInt(digits, 10, 64) // the probe wrote it
+	return n, rest
+}
