@@ -45,7 +45,7 @@ func failed(cause error) error { return exit{exitUnknown, cause} }
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	err := NewRoot().ExecuteContext(ctx)
+	err := NewRootAs(os.Args[0]).ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
@@ -84,6 +84,7 @@ Exit codes: 0 nothing would be lost, 1 something would, 3 could not tell, 2 bad 
 	for _, constructor := range commands {
 		root.AddCommand(constructor())
 	}
+	fitHelp(root)
 	return root
 }
 
