@@ -28,6 +28,8 @@ type basis struct {
 	commits []string
 	// lasting is set when every fresh clone has them.
 	lasting bool
+	// wide is set when some may be on other remotes only.
+	wide bool
 	// promised lets objects be missing, since a partial clone's remote has them.
 	promised bool
 }
@@ -66,7 +68,7 @@ func (repo *repository) bases(ctx context.Context) ([]basis, error) {
 		}
 		first.commits = slices.Concat(first.commits, strings.Fields(out))
 	}
-	last := basis{commits: slices.Concat(repo.store.Elsewhere, repo.shallow), promised: repo.partial()}
+	last := basis{commits: slices.Concat(repo.store.Elsewhere, repo.shallow), wide: true, promised: repo.partial()}
 	return []basis{first, last}, nil
 }
 

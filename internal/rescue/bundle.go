@@ -88,7 +88,7 @@ func (repo *repository) pack(ctx context.Context, b *Bundle, on basis) error {
 		return fmt.Errorf("%s failed its verification: %w", b.File, err)
 	}
 	b.Bytes, b.Prerequisites = spent.used-repo.written.used, append([]string{}, c.prerequisites...)
-	repo.written, repo.cutOff, repo.fetchFirst = spent, c.shallow, !on.lasting && len(c.prerequisites) > 0
+	repo.written, repo.cutOff, repo.basis = spent, c.shallow, on
 	return nil
 }
 

@@ -1,15 +1,6 @@
 package rescue
 
-import (
-	"context"
-	"errors"
-	"slices"
-	"strings"
-
-	"github.com/converge-gate/converge-gate/internal/parse"
-	"github.com/converge-gate/converge-gate/internal/words"
-	"github.com/converge-gate/converge-gate/probe"
-)
+import "context"
 
 // A tree is a working tree with uncommitted work, or an index whose directory is gone.
 type tree struct {
@@ -54,15 +45,11 @@ func (t *tree) checkpoint(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	gone, present, err := t.readPaths(ctx)
-	if err != nil {
+	if _, err := t.listRefusedNames(ctx, t.index.merged); err != nil {
 		return err
 	}
-	files, err := git.writeTree(ctx, slices.Concat(t.index.merged, gone, present))
+	files, err := t.writeFiles(ctx)
 	if err != nil {
-		return err
-	}
-	if err := t.inspect(ctx, present); err != nil {
 		return err
 	}
 
@@ -100,80 +87,4 @@ func (t *tree) commit(kind Kind, content, parent, what string) (string, error) {
 	}
 	r := ref{Ref: Ref{Object: id, Kind: kind, Name: t.site, Site: t.site, RestoredTo: restoredDir + t.name}, tree: t}
 	return t.repo.addRef(r, t.name), nil
-}
-
-// readPaths returns the changes that turn the index into the working tree.
-func (t *tree) readPaths(ctx context.Context) (gone, present []entry, err error) {
-	var untracked []string
-	for _, rel := range t.paths {
-		staged, tracked := t.index.byPath[rel]
-		e, err := t.readPath(ctx, rel, staged)
-		var refused refusal
-		switch {
-		case err == nil:
-			present = append(present, e)
-		case errors.As(err, &refused):
-			t.fileNotSaved(rel, refused.Error())
-		case !errors.Is(err, errAbsent):
-			return nil, nil, err
-		case tracked:
-			gone = append(gone, t.repo.git.removal(rel))
-		default:
-			untracked = append(untracked, rel)
-		}
-	}
-	return gone, present, t.listVanished(ctx, untracked)
-}
-
-func (t *tree) fileNotSaved(rel, why string) { t.repo.notSaved(t.site, words.Name(rel)+": "+why) }
-
-// listVanished takes paths that are in neither the index nor the working tree.
-// Those that HEAD has are staged deletions, and the others were there a moment ago.
-func (t *tree) listVanished(ctx context.Context, absent []string) error {
-	inHead := map[string]bool{}
-	if len(absent) > 0 && t.head != "" {
-		out, err := t.repo.git.run(ctx, "", "ls-tree", "-r", "-z", "--name-only", t.head)
-		if err != nil {
-			return refusal(err.Error())
-		}
-		for _, rel := range probe.List(out).Items() {
-			inHead[rel] = true
-		}
-	}
-	for _, rel := range absent {
-		if !inHead[rel] {
-			t.fileNotSaved(rel, "it vanished during the rescue")
-		}
-	}
-	return nil
-}
-
-// inspect looks at the scratch index, for the files that git passed over and
-// those that it would convert on their way out.
-func (t *tree) inspect(ctx context.Context, present []entry) error {
-	out, err := t.repo.git.run(ctx, "", "ls-files", "-z")
-	if err != nil {
-		return err
-	}
-	taken := probe.List(out).Items()
-	var files []string
-	for _, e := range present {
-		if _, ok := slices.BinarySearch(taken, e.path); !ok && e.mode != parse.GitlinkMode {
-			t.fileNotSaved(e.path, "git allows no such name in a commit")
-		} else if e.mode == fileMode || e.mode == executableMode {
-			files = append(files, e.path)
-		}
-	}
-	t.index.intended = slices.DeleteFunc(t.index.intended, func(rel string) bool {
-		_, ok := slices.BinarySearch(taken, rel)
-		return !ok
-	})
-	// The restoring clone's own attributes are beyond knowing, and its line-end settings are overridden.
-	out, err = t.repo.git.run(ctx, string(probe.ListOf(files...)), "check-attr", "--cached", "-z", "--stdin", "eol", "ident", "filter", "working-tree-encoding")
-	for answer := range slices.Chunk(probe.List(out).Items(), 3) {
-		value := answer[len(answer)-1]
-		t.converted = t.converted || value != "unspecified" && value != "unset" && !strings.EqualFold(value, "lf")
-	}
-	t.converted = t.converted || err != nil
-	return nil
 }

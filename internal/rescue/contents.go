@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 
@@ -99,11 +100,14 @@ func (repo *repository) crossShallow(ctx context.Context, c *contents, carried m
 	return nil
 }
 
-// dropDamaged lists the refs that cannot be walked, so that they do not cost the others.
+// dropDamaged lists the refs that cannot be packed, so that they do not cost the others.
 func (repo *repository) dropDamaged(ctx context.Context, b basis) {
 	lost := map[*tree]bool{}
 	repo.refs = slices.DeleteFunc(repo.refs, func(r ref) bool {
-		_, err := repo.walk(ctx, []ref{r}, b)
+		c, err := repo.walk(ctx, []ref{r}, b)
+		if err == nil { // a walk does not read the blobs
+			err = repo.git.stream(ctx, strings.NewReader(lines(c.objects)), io.Discard, "pack-objects", "--quiet", "--stdout", "--window=0", "--compression=0")
+		}
 		if err != nil {
 			repo.notSaved(r.Site, r.Describe()+": "+err.Error())
 			if r.tree != nil {

@@ -30,8 +30,8 @@ type repository struct {
 	shallow []string
 	git     scratch
 	refs    []ref
-	// fetchFirst is set when a plain clone of the remote may lack a prerequisite.
-	fetchFirst bool
+	// basis is the one that the bundle was built on.
+	basis basis
 	// cutOff are the commits in the bundle whose parents no known remote has.
 	cutOff []string
 }
@@ -114,9 +114,9 @@ func (repo *repository) addTips(ctx context.Context) error {
 	for _, h := range repo.tips {
 		r := ref{Ref: Ref{Object: h.Commit, Kind: Kind(h.Kind), Name: h.Name, Site: h.Site}}
 		leaf := realName(h.Name)
-		switch {
-		case r.Kind == Branch:
-		case r.Kind == Stash:
+		switch r.Kind {
+		case Branch:
+		case Stash:
 			if leaf = strings.TrimPrefix(leaf, "stash@"); leaf == "autostash" {
 				leaf += "-" + siteName(h.Site)
 			}
@@ -125,7 +125,7 @@ func (repo *repository) addTips(ctx context.Context) error {
 			if c, err := repo.git.readCommit(ctx, h.Commit); err == nil && len(c.parents) > 1 {
 				r.subject = c.subject
 			}
-		case r.Kind == OtherRef:
+		case OtherRef:
 			if own := repo.checkoutRefs[leaf]; own.Type == "tag" && h.GitDir == repo.store.CommonDir {
 				r.Object = own.ID // a holding names only what the tag leads to
 			}

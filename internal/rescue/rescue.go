@@ -46,6 +46,9 @@ type run struct {
 // there is nothing to save. Without an error the result may still list work that
 // was not saved. A [UsageError] means that the options were refused.
 func Save(ctx context.Context, r report.Report, o Options) (Result, error) {
+	if len(r.Sites) == 0 {
+		return Result{}, errors.New("nothing was saved: the report is of no reading")
+	}
 	dir, err := checkOutput(r, o.Out)
 	if err != nil {
 		return Result{}, err

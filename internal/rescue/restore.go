@@ -39,9 +39,7 @@ func (repo *repository) restore(b Bundle) []step {
 	default:
 		fetch = step{"git " + words.Command("init", "--object-format="+repo.git.format(), b.RestoredTo)}
 	}
-	if repo.fetchFirst {
-		fetch = append(fetch, git(append([]string{"fetch", "--no-recurse-submodules", "origin"}, b.Prerequisites...)...))
-	}
+	fetch = append(fetch, repo.fetchPrerequisites(b)...)
 	for _, id := range repo.cutOff {
 		fetch = append(fetch, "echo "+id+" >>"+gitDir+"/shallow")
 	}
@@ -68,6 +66,28 @@ func (repo *repository) restore(b Bundle) []step {
 	return steps
 }
 
+// fetchPrerequisites returns nothing if every fresh clone has them. Otherwise it asks
+// for them by id, which works whatever ref they are on, and turns to the other
+// remotes only if the first lacks one.
+func (repo *repository) fetchPrerequisites(b Bundle) step {
+	if repo.basis.lasting || len(b.Prerequisites) == 0 {
+		return nil
+	}
+	fetch := gitIn(b.RestoredTo)("fetch", "--no-recurse-submodules")
+	byID := fetch + " origin " + strings.Join(b.Prerequisites, " ")
+	first, _ := repo.remote()
+	others, taken := "", names{}
+	for _, m := range repo.store.Remotes {
+		if repo.basis.wide && m.Distrust == "" && m.Name != first.Name {
+			others += fetch + " " + words.Command("--", cloneURL(m), "refs/heads/*:refs/remotes/rescued/"+taken.take(m.Name)+"/*") + "; "
+		}
+	}
+	if others == "" {
+		return step{byID}
+	}
+	return step{"{ " + byID + " || { " + others + byID + "; }; }"}
+}
+
 // rawFiles writes each changed regular file straight from its blob.
 const rawFiles = `for f; do if [ -f "./$f" ] && [ ! -h "./$f" ]; then git cat-file blob "$0:$f" >"./$f" || exit; fi; done`
 
@@ -87,7 +107,8 @@ func (t *tree) restore(b Bundle) step {
 		s = append(s, "(cd "+dir+" && git diff-tree -r -z --root --no-commit-id --name-only "+t.files+" | xargs -0 sh -c '"+rawFiles+"' "+t.files+")")
 	}
 	if staged := cmp.Or(t.staged, t.head); !t.allStaged && staged == "" {
-		s = append(s, git("read-tree", "--empty"))
+		// Not read-tree --empty, after which git fsck can miss the empty tree.
+		s = append(s, git("ls-files", "-z")+" | "+git("update-index", "-z", "--force-remove", "--stdin"))
 	} else if !t.allStaged {
 		s = append(s, git("read-tree", "--reset", staged))
 	}
