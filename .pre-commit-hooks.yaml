@@ -1,19 +1,9 @@
-# Neither runs before a commit, when work is at risk by definition.
+# Before a commit, work is at risk by definition, so the hook runs before a push. The commits
+# that are about to go are still unpushed then, and that reason is waived.
+#
+# No hook claims that all work is saved: pre-commit puts unstaged edits aside while one runs.
 - id: converge-gate
-  name: all work is saved elsewhere
-  description: >-
-    Fails if the repository holds work that exists nowhere else. Run it with --all-files,
-    or pre-commit puts unstaged edits aside first.
-  entry: converge-gate check
-  language: golang
-  stages: [manual]
-  always_run: true
-  pass_filenames: false
-  minimum_pre_commit_version: "3.2.0"
-
-# The commits that are about to be pushed are still unpushed, so that reason is waived.
-- id: converge-gate-push
-  name: no file is left out of the push
+  name: no new file is left out of the push
   description: Fails if a worktree holds files that were never committed.
   entry: converge-gate check --allow unpushed,stash,locked
   language: golang

@@ -133,7 +133,7 @@ func TestPreCommitHooks(t *testing.T) {
 			got[h.ID] = append(got[h.ID], w.Gate(w.Tree, strings.Fields(h.Entry)[1:]...).Exit)
 		}
 	}
-	if diff := cmp.Diff(map[string][]int{"converge-gate": {0, 1, 1}, "converge-gate-push": {0, 0, 1}}, got); diff != "" {
+	if diff := cmp.Diff(map[string][]int{"converge-gate": {0, 0, 1}}, got); diff != "" {
 		t.Errorf("exit codes (-want +got):\n%s", diff)
 	}
 }
