@@ -17,11 +17,10 @@ builds:
       - windows_amd64_v1
       - windows_arm64
     flags: [-trimpath]
+    # Go stamps the commit, and whether the tree was clean, by itself.
     ldflags:
       - -s -w
       - -X {{ .ModulePath }}/gate.buildVersion=v{{ .Version }}
-      - -X {{ .ModulePath }}/gate.buildCommit={{ .FullCommit }}
-      - -X {{ .ModulePath }}/gate.buildClean={{ .IsGitClean }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
@@ -33,7 +32,7 @@ archives:
     files:
       - LICENSE
       - README*
-      - docs/**/*
+      - docs
       - src: .generated/man/*
         dst: man
       - src: .generated/completions/*
