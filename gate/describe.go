@@ -11,7 +11,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/witness"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
-	"github.com/converge-gate/converge-gate/verdict"
 )
 
 // describeSite returns what is known of the sites at one path, short of a verdict.
@@ -65,14 +64,14 @@ var questions = [4]string{
 func (r *reading) answers(s *survey, sites []*forest.Site) []report.Answer {
 	all := make([]report.Answer, len(questions))
 	for i, question := range questions {
-		a := report.Answer{Question: question, Found: verdict.Statement{Probes: []int{}}}
+		a := report.Answer{Question: question}
 		var said []string
 		for _, site := range sites {
 			if l := s.ledgers(site)[i]; l != nil {
 				found := s.testimonies(site)[i]
 				said, a.Reasons = append(said, found.Message), append(a.Reasons, l.Reasons...)
 				a.Found.RestsOn, a.Found.SetAside = append(a.Found.RestsOn, found.RestsOn...), append(a.Found.SetAside, found.SetAside...)
-				a.Found.Probes = append(a.Found.Probes, inquiry.Seqs(l.Answers)...)
+				a.Found.Probes = slices.Concat(a.Found.Probes, inquiry.Seqs(l.Answers), found.Probes)
 			}
 			if i == 1 { // a submodule is part of the working tree
 				for _, sub := range s.submoduleVerdicts(site) {
@@ -80,6 +79,8 @@ func (r *reading) answers(s *survey, sites []*forest.Site) []report.Answer {
 				}
 			}
 		}
+		slices.Sort(a.Found.Probes)
+		a.Found.Probes = append([]int{}, slices.Compact(a.Found.Probes)...)
 		a.Found.Message = strings.Join(slices.DeleteFunc(said, func(s string) bool { return s == "" }), "; ")
 		a.Settled, a.Reasons = a.Found.Message != "" && len(a.Reasons) == 0, r.waive(a.Reasons)
 		if a.Found.Message == "" && len(a.Reasons) == 0 {

@@ -11,7 +11,7 @@ const redacted = "[redacted]"
 const configKeys = `^(filter\..*\.(clean|process|smudge|required)` +
 	`|remote\..*\.(url|pushurl|fetch|push|mirror|promisor)|remote\.pushdefault|push\.default|url\..*\.(push)?insteadof` +
 	`|user\.email|core\.(bare|worktree|sshcommand)|extensions\..*|includeif\..*` +
-	`|credential\.(.*\.)?helper|gc\.worktreepruneexpire|convergegate\.end)$`
+	`|credential\.(.*\.)?helper|http\..*\.savecookies|gc\.worktreepruneexpire|convergegate\.end)$`
 
 var secrets = []struct {
 	// hint is text that every match holds, which spares most answers the search.

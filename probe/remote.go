@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -8,7 +9,7 @@ import (
 
 // allowNetwork lets one ls-remote reach its remote with the user's own
 // credentials, without a prompt and without a program that the repository
-// names. Args after the remote's name say which of those the repository sets.
+// names. Args after the remote's name are the config keys to switch off.
 func allowNetwork(q Question, c *invocation) (func(), error) {
 	var env []string
 	for _, entry := range os.Environ() {
@@ -29,6 +30,15 @@ func allowNetwork(q Question, c *invocation) (func(), error) {
 	}
 	if slices.Contains(local, "core.sshcommand") {
 		c.set("core.sshCommand", "ssh")
+	}
+	for _, key := range local {
+		// A key for one URL outranks the general one, unless it is set again itself.
+		if strings.HasPrefix(key, "http.") && strings.HasSuffix(key, ".savecookies") {
+			if strings.Contains(key, redacted) {
+				return nil, errors.New("the config saves cookies for a URL with a user name, which would write a file")
+			}
+			c.set(key, "false")
+		}
 	}
 	return func() {}, nil
 }

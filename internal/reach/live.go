@@ -21,6 +21,8 @@ func (r *Result) askLive(t *inquiry.Task) {
 	for _, s := range r.forest.Config.Value {
 		if (s.Scope == "local" || s.Scope == "worktree") && (s.Section == "credential" || s.Key == "sshcommand") {
 			local[s.Section+"."+s.Key] = true
+		} else if s.Key == "savecookies" {
+			local["http."+s.Sub+".savecookies"] = true
 		}
 	}
 	inquiry.Each(t, r.Remotes, func(t *inquiry.Task, m *Remote) {
