@@ -1,0 +1,85 @@
+package action_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestTheSummarysCommandsRestoreARescue(t *testing.T) {
+	t.Parallel()
+	const content = "the content of a working file"
+	j := newJob(t, "")
+	j.sh(`git switch -q -c agent; commit a.txt a; echo ` + content + ` >gen.go`)
+	before := snapshot(t, j.workspace)
+	r := j.gate("INPUT_RESCUE=true", "INPUT_ARTIFACT_NAME=run")
+	r.expect(t, 1, "unconverged")
+	checkEvidence(t, j, r)
+	if diff := cmp.Diff(before, snapshot(t, j.workspace)); diff != "" {
+		t.Errorf("the workspace changed:\n%s", diff)
+	}
+	for _, name := range evidence {
+		if strings.Contains(read(t, filepath.Join(r.outputs["upload-path"], name)), content) {
+			t.Errorf("%s holds file contents", name)
+		}
+	}
+	if r.outputs["upload-rescue-name"] != "run-rescue" || r.outputs["upload-rescue-path"] != r.outputs["rescue"] {
+		t.Errorf("got the outputs %v", r.outputs)
+	}
+	contains(t, "the summary", r.summary, "`run-rescue`")
+
+	blocks := rendered(t, r.summary)["pre"]
+	got := j.In(j.Root, `rm -rf work; mv '`+r.outputs["rescue"]+`' download; RESCUE=$ROOT/download
+		git clone -q "file://$FORGE" fresh; cd fresh
+		{ `+blocks[len(blocks)-1]+` } >&2
+		git show rescued/branch/agent:a.txt; cat ../rescued/*/gen.go`)
+	if got != "a\n"+content {
+		t.Errorf("restored %q", got)
+	}
+}
+
+func TestARescueIsMadeAndUploadedOnlyWhenAskedFor(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, "")
+	j.sh(`echo g >gen.go`)
+	for _, env := range [][]string{nil, {"INPUT_RESCUE=true", "INPUT_ALLOW=uncommitted"}} {
+		if r := j.gate(env...); r.outputs["rescue"] != "" || r.outputs["upload-rescue-path"] != "" {
+			t.Errorf("%v: got the outputs %v", env, r.outputs)
+		}
+	}
+	r := j.gate("INPUT_RESCUE=true", "INPUT_UPLOAD=false", "INPUT_FAIL_ON=never")
+	r.expect(t, 0, "unconverged")
+	if read(t, filepath.Join(r.outputs["rescue"], "work.bundle")) == "" || r.outputs["upload-rescue-path"] != "" {
+		t.Errorf("got the outputs %v", r.outputs)
+	}
+}
+
+func TestAnIncompleteRescueOnlyWarns(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, "")
+	j.sh(`echo g >gen.go; ignore .worktrees/; mkdir -p .worktrees/stray; echo x >.worktrees/stray/file`)
+	r := j.gate("INPUT_RESCUE=true", "INPUT_FAIL_ON=never")
+	r.expect(t, 0, "unconverged")
+	contains(t, "the warning", r.annotations("warning")[0].data, "the rescue is incomplete")
+	contains(t, "the summary", r.summary, "### Rescue", "### Not rescued", "worktrees/stray: not this clone's")
+}
+
+func TestAFailedRescueOnlyWarns(t *testing.T) {
+	t.Parallel()
+	j := newJob(t, "")
+	write(t, j.workspace+"/sparse.bin", "")
+	if err := os.Truncate(j.workspace+"/sparse.bin", 1<<30+1); err != nil {
+		t.Fatal(err)
+	}
+	for failOn, exit := range map[string]int{"unknown": 1, "never": 0} {
+		r := j.gate("INPUT_RESCUE=true", "INPUT_FAIL_ON="+failOn)
+		r.expect(t, exit, "unconverged")
+		contains(t, "the warning", r.annotations("warning")[0].data, "the rescue failed")
+		if r.outputs["rescue"] != "" {
+			t.Errorf("got the outputs %v", r.outputs)
+		}
+	}
+}

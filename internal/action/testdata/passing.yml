@@ -1,0 +1,22 @@
+# A clean checkout passes, in repeated steps and matrix legs, built with the Go that is there or prebuilt.
+on: push
+jobs:
+  clean:
+    runs-on: ubuntu-latest
+    strategy:
+      max-parallel: 1
+      matrix:
+        leg: [a, b]
+    steps:
+      - uses: stand-in/checkout@v7
+      - uses: YOUR-ORG/converge-gate@main
+        if: matrix.leg == 'a'
+      - id: gate
+        uses: YOUR-ORG/converge-gate@main
+        with:
+          binary: ${{ env.PREBUILT }}
+      - env:
+          OUTPUTS: ${{ toJSON(steps.gate.outputs) }}
+        run: |
+          printf '%s' "$OUTPUTS" >"$RESULTS/outputs.json"
+          git status --porcelain --ignored >>"$RESULTS/status"
