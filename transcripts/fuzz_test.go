@@ -1,0 +1,50 @@
+package transcripts_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
+
+// FuzzRead also reads each input with its chain recomputed, or few would get past the second line.
+func FuzzRead(f *testing.F) {
+	for _, c := range published {
+		f.Add(vector(f, c.name))
+	}
+	f.Add(afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, mib, gzipBomb(1)), withResult(`{"base64":"/w=="}`)))
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, text := range []string{text, transcripttest.Rechain(text)} {
+			read, err := transcripts.Read(strings.NewReader(text))
+			if err != nil && (read.End != nil || !errors.Is(err, transcripts.ErrDamaged) && !errors.Is(err, transcripts.ErrNewer)) {
+				t.Fatalf("error %v, with the end record %v", err, read.End)
+			}
+			if v := gate.Verify(t.Context(), read); v.Status == gate.Reproduced && (err != nil || len(read.Probes) == 0) {
+				t.Fatalf("reproduced from %d probes, with the error %v", len(read.Probes), err)
+			}
+		}
+	})
+}
+
+// FuzzVerify runs the rules on a real reading, with one answer replaced.
+func FuzzVerify(f *testing.F) {
+	honest := transcripttest.Read(f, transcripttest.Record(f, gate.Options{Dir: transcripttest.Busy(f).Clone, Size: true}))
+	for i, p := range honest.Probes {
+		f.Add(uint(i), p.Answer.Stdout, p.Answer.Exit)
+	}
+	f.Fuzz(func(t *testing.T, i uint, stdout string, exit int) {
+		changed := *honest
+		changed.Probes = slices.Clone(honest.Probes)
+		a := &changed.Probes[i%uint(len(changed.Probes))].Answer
+		a.Stdout, a.Exit = stdout, exit
+		v := gate.Verify(t.Context(), &changed)
+		if (v.Status == gate.Reproduced) != (len(v.Details) == 0) || !words.Printable(strings.Join(v.Details, " ")) {
+			t.Fatalf("%#v", v)
+		}
+	})
+}

@@ -1,0 +1,113 @@
+package transcripts_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
+
+const mib = 1 << 20
+
+// gzipBomb unpacks to n MiB of zeros. Gzip members can be joined, so one is compressed and repeated.
+func gzipBomb(n int) string {
+	var member bytes.Buffer
+	w := gzip.NewWriter(&member)
+	_, _ = w.Write(make([]byte, mib))
+	w.Close()
+	return base64.StdEncoding.EncodeToString(bytes.Repeat(member.Bytes(), n))
+}
+
+// zipBomb holds a transcript that unpacks to n MiB of one byte.
+func zipBomb(t *testing.T, n int, fill byte) string {
+	var block, out bytes.Buffer
+	w, _ := flate.NewWriter(&block, flate.BestCompression)
+	_, _ = w.Write(bytes.Repeat([]byte{fill}, mib))
+	w.Flush()
+	data, archive := bytes.Repeat(block.Bytes(), n), zip.NewWriter(&out)
+	f, err := archive.CreateRaw(&zip.FileHeader{
+		Name: transcripts.FileName, Method: zip.Deflate, CompressedSize64: uint64(len(data)), UncompressedSize64: uint64(n) * mib,
+	})
+	if err == nil {
+		_, err = f.Write(data)
+	}
+	if err = errors.Join(err, archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func afterRun(records ...string) string {
+	return transcripttest.Rechain(`{"seq":0,"type":"run","prev":"","format":1}` + "\n" + strings.Join(records, "\n"))
+}
+
+func withResult(format string, args ...any) string {
+	return `{"seq":0,"type":"probe","prev":"","op":"walk","result":` + fmt.Sprintf(format, args...) + "}"
+}
+
+func TestHostileFilesAreRefusedInBoundedMemory(t *testing.T) {
+	reused := []string{withResult(`{"blob":1,"size":%d,"gzip":%q}`, 8*mib, gzipBomb(8))}
+	for range 600 {
+		reused = append(reused, withResult(`{"blob":1}`))
+	}
+	for _, c := range []struct {
+		name, file, want string
+		mostMiB          uint64
+	}{
+		{"an oversized line", strings.Repeat("x", 65*mib), "longer than the limit of 64 MiB", 140},
+		{"a zip of one endless line", zipBomb(t, 4000, 'x'), "longer than the limit of 64 MiB", 140},
+		{"a zip of endless lines", zipBomb(t, 4000, '\n'), "line 1", 4},
+		{"a bomb that hides its size", afterRun(withResult(`{"blob":1,"size":600,"gzip":%q}`, gzipBomb(1000))), "does not unpack to the 600 bytes", 24},
+		{"a bomb that declares its size", afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, 1000*mib, gzipBomb(1000))), "over the limit of 256 MiB", 24},
+		{"a size with nothing behind it", afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, 256*mib, gzipBomb(1))), "does not unpack", 8},
+		{"a blob used without end", afterRun(reused...), "more than the limit of 4 GiB", 24},
+		{"a blob that is not there", afterRun(withResult(`{"blob":7}`)), "out of order", 4},
+		{"a list of empty reasons", afterRun(`{"seq":0,"type":"verdict","prev":"","reasons":[` + strings.Repeat("{},", 3*mib) + "{}]}"), "more than the limit of 512 MiB", 48},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			path := transcripttest.File(t, c.file)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			_, err := transcripts.Open(path)
+			runtime.ReadMemStats(&after)
+			if !errors.Is(err, transcripts.ErrDamaged) || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want damaged: %s", err, c.want)
+			}
+			// The race detector allocates more.
+			if used := (after.TotalAlloc - before.TotalAlloc) / mib; used > 2*c.mostMiB {
+				t.Errorf("it allocated %d MiB", used)
+			}
+		})
+	}
+}
+
+func TestTheWriterRefusesWhatTheReaderWould(t *testing.T) {
+	text, _, err := record(sameAnswers(600, strings.Repeat("x", 8*mib)))
+	if err == nil || !strings.Contains(err.Error(), "4 GiB") {
+		t.Errorf("the writer's error is %v", err)
+	}
+	if transcripttest.Read(t, text).End != nil {
+		t.Error("the transcript has an end record")
+	}
+}
+
+type brokenDisk struct{}
+
+func (brokenDisk) Read([]byte) (int, error) { return 0, io.ErrNoProgress }
+
+func TestAFailedReadIsNotDamage(t *testing.T) {
+	read, err := transcripts.Read(io.MultiReader(strings.NewReader(vector(t, "valid")), brokenDisk{}))
+	if !errors.Is(err, io.ErrNoProgress) || errors.Is(err, transcripts.ErrDamaged) || read.End != nil {
+		t.Errorf("got %v, and the end record %v", err, read.End)
+	}
+}
