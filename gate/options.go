@@ -50,8 +50,9 @@ type Options struct {
 
 	// Config replaces .converge-gate.toml of the main working tree.
 	Config string
-	// ConfigCommit, a full commit id, reads .converge-gate.toml from that commit
-	// instead. If the repository lacks the commit, no file is in force.
+	// ConfigCommit, a full commit id, reads the file from that commit instead, and
+	// Config is then a path inside the repository. If the repository lacks the
+	// commit, .converge-gate.toml is not in force.
 	ConfigCommit string
 
 	// Jobs is how many probes run at once. Zero means one more than the CPUs.

@@ -244,7 +244,10 @@ func read(_ context.Context, q Question, out *listing.Writer) error {
 	}
 	most := int64(64 << 10)
 	if name == "FETCH_HEAD" {
-		most = MaxAnswer + 1
+		most = MaxAnswer
+		if info, err := os.Lstat(q.Path); err == nil && info.Size() > most {
+			return errTooLarge
+		}
 	}
 	data, err := readFile(q.Path, most)
 	text := string(data)

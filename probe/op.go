@@ -17,7 +17,7 @@ const (
 	Branch Op = "branch"
 	// Status lists modified, staged, untracked and ignored paths.
 	Status Op = "status"
-	// Staged compares the index with the tree in Args.
+	// Staged is Status with only what differs between HEAD and the index.
 	Staged Op = "staged"
 	// Files lists the whole index with its flags.
 	Files Op = "files"

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A gitOp is one command that the gate may run. This table is all of them, and
@@ -61,10 +62,13 @@ var gitTable = map[Op]gitOp{
 		"--ignore-submodules=dirty", // a child status would run the submodule's filters
 		"--no-renames",
 	}, prepare: guardObjects},
+	// Not diff-index, which prints nothing when all is well, as a dead git does.
 	Staged: {
-		argv:    []string{"diff-index", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", "--exit-code"},
-		args:    matching(objectID, ""),
+		argv: []string{
+			"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=no", "--ignore-submodules=dirty", "--no-renames",
+		},
 		prepare: guardObjects,
+		reduce:  whole(stagedOnly),
 	},
 	Files:      {argv: []string{"ls-files", "--stage", "-v", "-z"}, prepare: guardObjects},
 	Recheck:    {argv: []string{"ls-files", "--cached", "--modified", "-t", "-z"}, prepare: scratchIndex},
@@ -128,4 +132,10 @@ var fileTable = map[Op]fileOp{
 	Processes: processes,
 	Alive:     alive,
 	Clock:     clock,
+}
+
+// stagedOnly drops a status's changes between index and files, which with no working tree are all of them.
+func stagedOnly(status string) string {
+	records := strings.SplitAfter(status, "\x00")
+	return strings.Join(slices.DeleteFunc(records, func(r string) bool { return strings.HasPrefix(r, "1 .") }), "")
 }

@@ -10,48 +10,28 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Git knows the empty tree in every repository.
-const (
-	emptyTreeSHA1   = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
-	emptyTreeSHA256 = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
-)
-
 // Staged compares the index of a site that has no working tree with its HEAD.
 // The index may be the last thing that reaches a staged file.
 func Staged(t *inquiry.Task, f *forest.Forest, s *forest.Site) Result {
-	r := Result{Ledger: s.Ledger()}
-	r.Answers = append(r.Answers, s.Admin.Listing.Answer)
-	if s.Admin.Has("index") {
-		if !f.Heads.Settled() {
-			return r // the third question reports it
-		}
-		r.compareIndex(t, f, s)
+	w := &tree{Result: Result{Ledger: s.Ledger()}, forest: f, site: s, git: s.Git()}
+	if s.Admin.Has("index") && w.findFilters(t) {
+		w.Status = inquiry.Get(t, w.Ledger, w.question(probe.Staged, ""), parse.ReadStatus)
 	}
-	if r.Settled() {
-		r.NothingStaged = witness.NewNothingStaged(witness.Claim{Site: r.Site, Message: "nothing is staged"}, r.Answers...)
+	var names []string
+	for _, c := range w.Status.Value.Changes {
+		names = append(names, c.Path)
 	}
-	return r
-}
-
-func (r *Result) compareIndex(t *inquiry.Task, f *forest.Forest, s *forest.Site) {
-	head := s.Admin.Head()
-	if head == "" {
-		if head = emptyTreeSHA1; f.Config.Value.Get("extensions", "", "objectformat") == "sha256" {
-			head = emptyTreeSHA256
-		}
+	if w.Work.Files = len(names); len(names) > 0 {
+		summary := words.Count(len(names), "uncommitted file")
+		w.Add(verdict.Reason{
+			Code: verdict.Uncommitted, Summary: summary,
+			Message: summary + ", staged in an index whose directory is gone: " + words.Some(names),
+			Items:   words.Names(names, inquiry.MostItems), Count: len(names),
+		}, w.Status.Answer)
 	}
-	q := s.Git().Question(probe.Staged)
-	q.Args = probe.ListOf(head)
-	const differs = 1
-	got := inquiry.Get(t, r.Ledger, q, parse.Names, differs)
-	if len(got.Value) == 0 && (!got.OK || got.Answer.Exit != differs) {
-		return
+	if w.Settled() {
+		claim := witness.Claim{Site: w.Site, Message: "nothing is staged"}
+		w.NothingStaged = witness.NewNothingStaged(claim, append(w.Answers, s.Admin.Listing.Answer)...)
 	}
-	r.Work.Files = max(1, len(got.Value))
-	summary := words.Count(r.Work.Files, "uncommitted file")
-	r.Add(verdict.Reason{
-		Code: verdict.Uncommitted, Summary: summary,
-		Message: summary + ", staged in an index whose directory is gone: " + words.Some(got.Value),
-		Items:   words.Names(got.Value, inquiry.MostItems), Count: r.Work.Files,
-	}, got.Answer)
+	return w.Result
 }

@@ -114,9 +114,13 @@ func (f *Forest) examineDotGit(t *inquiry.Task, s *Site, stray Stray) {
 		return
 	}
 	target := s.Found.Resolve(t, paths.From(s.Path, f.rewrite(gitfile.Target)))
-	registered := f.admins[gitfile.Worktree] != nil
+	admin := f.admins[gitfile.Worktree]
+	registered := admin != nil
+	if registered && !admin.ledger.Settled() {
+		s.Found.Adopt(&admin.ledger)
+	}
 	switch {
-	case !target.OK || !f.registryKnown:
+	case !s.Found.Settled() || !f.registryKnown:
 		unaccounted(s, "a worktree whose registration could not be read", "see the other reasons")
 	case target.Value.Kind != listing.Absent && !paths.Within(f.registry, target.Value.Text):
 		unaccounted(s, "a worktree of another repository", own)

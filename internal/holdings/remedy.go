@@ -126,7 +126,7 @@ func (r remedies) pushBranch(s *script, ref, commit string) bool {
 	config := r.forest.Config.Value
 	redirected := config.Get("remote", r.remote.Name, "push") != "" || slices.Contains([]string{"upstream", "tracking"}, config.Get("push", "", "default"))
 	shadowed := slices.ContainsFunc([]string{"refs/", "refs/tags/", "refs/remotes/"}, func(prefix string) bool { return r.commits.Has(prefix + branch) })
-	if redirected || shadowed || strings.HasPrefix(branch, "refs/") || !plainBranch.MatchString(branch) {
+	if redirected || shadowed || branch == "tag" || strings.HasPrefix(branch, "refs/") || !plainBranch.MatchString(branch) {
 		branch = ref + ":" + ref
 	}
 	r.push(s, ref, branch, "-u")

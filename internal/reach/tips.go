@@ -145,10 +145,21 @@ func (r *Result) addOwnRefs(t *inquiry.Task, s *forest.Site) {
 			return
 		}
 	}
+	// One shared ref is asked for too, so that a whole answer is never empty.
+	patterns := perWorktree
+	if i := slices.IndexFunc(r.refs.Value, func(ref parse.Ref) bool { return !hasPrefix(ref.Name, perWorktree...) }); i >= 0 {
+		patterns = append(slices.Clone(perWorktree), r.refs.Value[i].Name)
+	}
 	q := s.Git().Question(probe.Refs)
-	q.Args = probe.ListOf(perWorktree...)
-	for _, ref := range inquiry.Get(t, l, q, parse.Refs).Value {
-		r.addRef(s, ref, false)
+	q.Args = probe.ListOf(patterns...)
+	got := inquiry.Get(t, l, q, parse.Refs)
+	if got.OK && len(got.Value) == 0 && len(patterns) > len(perWorktree) {
+		l.Add(refused("git lists no refs through this worktree, not even a shared one"), got.Answer)
+	}
+	for _, ref := range got.Value {
+		if hasPrefix(ref.Name, perWorktree...) {
+			r.addRef(s, ref, false)
+		}
 	}
 }
 
