@@ -16,8 +16,8 @@ builds:
       - darwin_arm64
       - windows_amd64_v1
       - windows_arm64
-    flags: [-trimpath]
-    # Go stamps the commit, and whether the tree was clean, by itself.
+    flags: [-trimpath, -buildvcs=true]
+    # Go stamps the commit, and whether the tree was clean, under -buildvcs.
     ldflags:
       - -s -w
       - -X {{ .ModulePath }}/gate.buildVersion=v{{ .Version }}
