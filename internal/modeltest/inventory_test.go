@@ -1,0 +1,210 @@
+//go:build unix
+
+package modeltest
+
+import (
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An inventory is all the work on the machine, found by walking the disk and by
+// asking git for plain lists. It never runs git status.
+type inventory struct {
+	main  *tree
+	trees []*tree
+	items []item
+	local history
+	// tracking has the commits that the clone knows to be on the forge.
+	tracking map[string]bool
+	ignores  []string
+}
+
+// A tree is a working tree, a git directory, or as a rule both.
+type tree struct{ dir, gitDir, head string }
+
+type kind string
+
+const (
+	file     kind = "file"
+	staged   kind = "staged file"
+	conflict kind = "side of a conflict"
+	tip      kind = "commit"
+)
+
+// An item is a piece of work. It is gone when its carrier is no longer on the disk.
+type item struct {
+	kind    kind
+	carrier string
+	tree    *tree
+	// A tip has its ref for a path, and no mode.
+	version
+	text string
+}
+
+func (i item) String() string {
+	return fmt.Sprintf("%s %s %.8s in %s", i.kind, i.path, i.id, i.carrier)
+}
+
+func (h history) has(i item) bool { return h.versions[i.version] || h.commits[i.id] != nil }
+
+func (w *world) takeInventory() *inventory {
+	common := w.clone + "/.git"
+	inv := &inventory{main: &tree{gitDir: common}}
+	inv.trees = []*tree{inv.main}
+	registrations, err := filepath.Glob(common + "/worktrees/*")
+	w.check(err)
+	for _, gitDir := range registrations {
+		inv.trees = append(inv.trees, &tree{gitDir: gitDir})
+	}
+	tracking := inv.readTips(w)
+	for _, t := range inv.trees {
+		for _, entry := range split(w.git(t.gitDir, "ls-files", "--stage", "-z"), "\x00") {
+			meta, name, _ := strings.Cut(entry, "\t")
+			fields, k := strings.Fields(meta), staged
+			if fields[2] != "0" {
+				k = conflict
+			}
+			inv.items = append(inv.items, item{kind: k, carrier: t.gitDir + "/index", tree: t, version: version{name, fields[0], fields[1]}})
+		}
+	}
+	revisions := slices.Clone(tracking)
+	for _, i := range inv.items {
+		if i.kind == tip {
+			revisions = append(revisions, i.id)
+		}
+	}
+	inv.local = w.readHistory(common, revisions...)
+	inv.tracking = inv.local.reach(tracking...)
+	inv.readFiles(w, path.Dir(w.clone), &tree{})
+	exclude, err := os.ReadFile(common + "/info/exclude")
+	w.check(err)
+	inv.ignores = split(string(exclude), "\n")
+	return inv
+}
+
+// readTips lists whatever reaches commits, and returns the tracking refs' commits.
+func (inv *inventory) readTips(w *world) (tracking []string) {
+	add := func(t *tree, name, id string) {
+		inv.items = append(inv.items, item{kind: tip, carrier: t.gitDir, tree: t, version: version{path: name, id: id}})
+	}
+	common, heads := inv.main.gitDir, []string{"rev-parse", "HEAD"}
+	for _, t := range inv.trees[1:] {
+		heads = append(heads, "worktrees/"+path.Base(t.gitDir)+"/HEAD")
+	}
+	for i, id := range split(w.git(common, heads...), "\n") {
+		inv.trees[i].head = id
+		add(inv.trees[i], "HEAD", id)
+	}
+	for _, t := range inv.trees {
+		list := []string{"for-each-ref", "--format=%(refname) %(objectname) %(*objectname)"}
+		if t != inv.main {
+			list = append(list, "refs/worktree/")
+		}
+		if t == inv.main || exists(t.gitDir+"/refs/worktree") || exists(t.gitDir+"/reftable") {
+			for _, line := range split(w.git(t.gitDir, list...), "\n") {
+				fields := strings.Fields(line)
+				switch name, id := fields[0], fields[len(fields)-1]; {
+				case strings.HasPrefix(name, "refs/remotes/"):
+					tracking = append(tracking, id)
+				case name == "refs/stash":
+					for _, id := range split(w.git(common, "rev-list", "-g", name, "--"), "\n") {
+						add(t, name, id)
+					}
+				default:
+					add(t, name, id)
+				}
+			}
+		}
+		if id, err := os.ReadFile(t.gitDir + "/rebase-merge/autostash"); err == nil {
+			add(t, "autostash", strings.TrimSpace(string(id)))
+		}
+		if exists(t.gitDir+"/MERGE_AUTOSTASH") || exists(t.gitDir+"/reftable") {
+			if r := w.run(t.gitDir, "git", "--git-dir=.", "rev-parse", "-q", "--verify", "MERGE_AUTOSTASH"); r.Exit == 0 {
+				add(t, "autostash", strings.TrimSpace(r.Stdout))
+			}
+		}
+	}
+	return tracking
+}
+
+// readFiles gives each file to the nearest directory above it that has a .git.
+// The steps name every registration after its directory.
+func (inv *inventory) readFiles(w *world, dir string, owner *tree) {
+	if exists(dir + "/.git") {
+		i := slices.IndexFunc(inv.trees, func(t *tree) bool { return path.Base(t.gitDir) == path.Base(dir) || t.gitDir == dir+"/.git" })
+		if i < 0 {
+			i, inv.trees = len(inv.trees), append(inv.trees, &tree{})
+		}
+		owner = inv.trees[i]
+		owner.dir = dir
+	}
+	entries, err := os.ReadDir(dir)
+	w.check(err)
+	for _, entry := range entries {
+		switch name := dir + "/" + entry.Name(); {
+		case entry.Name() == ".git":
+		case entry.IsDir():
+			inv.readFiles(w, name, owner)
+		default:
+			mode, text := w.readFile(name)
+			v := version{strings.TrimPrefix(name, owner.dir+"/"), mode, blobID(text, len(inv.main.head))}
+			inv.items = append(inv.items, item{file, name, owner, v, text})
+		}
+	}
+}
+
+const symlinkMode = "120000"
+
+// readFile returns a file's mode and content as git would store them.
+func (w *world) readFile(name string) (mode, text string) {
+	info, err := os.Lstat(name)
+	w.check(err)
+	if info.Mode()&fs.ModeSymlink != 0 {
+		text, err = os.Readlink(name)
+		w.check(err)
+		return symlinkMode, text
+	}
+	data, err := os.ReadFile(name)
+	w.check(err)
+	if info.Mode()&0o100 != 0 {
+		return "100755", string(data)
+	}
+	return "100644", string(data)
+}
+
+func blobID(text string, digits int) string {
+	blob := fmt.Appendf(nil, "blob %d\x00%s", len(text), text)
+	if digits == 2*sha256.Size {
+		return fmt.Sprintf("%x", sha256.Sum256(blob))
+	}
+	return fmt.Sprintf("%x", sha1.Sum(blob))
+}
+
+// ignored reports whether a file is untracked and matches one of the steps' few, simple patterns.
+func (inv *inventory) ignored(f item) bool {
+	if slices.ContainsFunc(inv.items, func(i item) bool { return i.tree == f.tree && i.path == f.path && i.kind != file }) {
+		return false
+	}
+	return slices.ContainsFunc(inv.ignores, func(pattern string) bool {
+		return strings.HasSuffix(pattern, "/") && strings.HasPrefix(f.path, pattern) ||
+			slices.ContainsFunc(split(f.path, "/"), func(name string) bool {
+				matches, err := path.Match(pattern, name)
+				return matches && err == nil
+			})
+	})
+}
+
+// disposable reports whether the model agrees that a file holds no work: it is
+// ignored, and is build output, a symlink, or a copy of the main working tree's.
+func (inv *inventory) disposable(f item) bool {
+	original := func(i item) bool { return i.kind == file && i.tree == inv.main && i.path == f.path && i.text == f.text }
+	return f.kind == file && inv.ignored(f) &&
+		(f.text == "rebuildable\n" || f.mode == symlinkMode || f.tree != inv.main && slices.ContainsFunc(inv.items, original))
+}

@@ -1,0 +1,101 @@
+//go:build unix
+
+package modeltest
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// A report is the gate's JSON as the oracle reads it, in types of its own.
+type report struct {
+	Outcome  string
+	Sites    []site
+	Holdings []holding
+}
+
+type site struct {
+	Path, Kind, Outcome               string
+	Directory, RecordedPath, AdminDir string
+	Container                         bool
+	Proof                             struct {
+		Message  string
+		SetAside []string
+	}
+	Reasons []reason
+}
+
+type reason struct {
+	Code, Site, Message string
+	Items               []string
+	Waived              bool
+}
+
+type holding struct {
+	Kind, Name, Disposition, Code, Message, Remedy, Commit, Directory string
+	Waived                                                            bool
+}
+
+func (h holding) atRisk() bool {
+	return h.Disposition == "local_only" || h.Disposition == "uncommitted"
+}
+
+// byContent is how a proof or a holding admits that commits will go.
+const byContent = "commit messages"
+
+// ask runs the built gate in the clone. Empty arguments are left out.
+func (w *world) ask(args ...string) report {
+	args = append(slices.DeleteFunc(args, func(arg string) bool { return arg == "" }), "--format=json", "--no-transcript")
+	result := w.run(w.clone, w.gate, args...)
+	var r report
+	if err := json.Unmarshal([]byte(result.Stdout), &r); err != nil {
+		w.Fatalf("%q printed no report: %v\n%s", args, err, result.Stderr)
+	}
+	exits := map[string]int{"converged": 0, "removable": 0, "unconverged": 1, "keep": 1, "unknown": 3}
+	if want, known := exits[r.Outcome]; !known || result.Exit != want {
+		w.Fatalf("%q says %q and exits %d", args, r.Outcome, result.Exit)
+	}
+	// No step damages a repository, so the gate is never unable to look.
+	for _, reason := range r.reasons() {
+		if slices.Contains([]string{"git-refused", "unreadable", "limit", "not-asked"}, reason.Code) {
+			w.Fatalf("%q could not look at %s: %s", args, reason.Site, reason.Message)
+		}
+	}
+	return r
+}
+
+// reasons returns each reason once, although every site repeats those nested in it.
+func (r report) reasons() []reason {
+	var all []reason
+	for _, s := range r.Sites {
+		all = append(all, s.ownReasons()...)
+	}
+	return all
+}
+
+func (s site) ownReasons() []reason {
+	return slices.DeleteFunc(slices.Clone(s.Reasons), func(r reason) bool { return r.Site != s.Path })
+}
+
+func (s site) has(codes ...string) bool {
+	return slices.ContainsFunc(s.ownReasons(), func(r reason) bool { return slices.Contains(codes, r.Code) })
+}
+
+// siteOf returns the site that answers for a working tree, or an empty one.
+func (r report) siteOf(t *tree) site {
+	for _, s := range r.Sites {
+		if t.dir != "" && s.Directory == t.dir || t.dir == "" && s.AdminDir == t.gitDir {
+			return s
+		}
+	}
+	return site{}
+}
+
+// setsAside reports whether the proof names the file, or a directory above it.
+func (s site) setsAside(file string) bool {
+	return slices.ContainsFunc(s.Proof.SetAside, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, " (")
+		return under(strings.Trim(name, `"/`), file)
+	})
+}
