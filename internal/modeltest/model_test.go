@@ -69,6 +69,9 @@ func (w *world) try(t failer, s sequence, counts tally) {
 		case "remedy":
 			counts["remedies run"] += w.applyRemedies(inv, checked, s.flag)
 			inv, judged = w.takeInventory(), w.ask("removable", s.flag, s.scope)
+		case "rescue":
+			counts["working trees restored"] += w.roundTrip(inv, checked, s.flag)
+			counts["rescues restored"]++
 		}
 	}
 	if lost := w.deleteRemovable(inv, judged); len(lost) > 0 {

@@ -15,10 +15,9 @@ func (w *world) deleteRemovable(inv *inventory, r report) (lost []item) {
 	forge := w.readHistory(w.forge, "--all")
 	// This is settled first, since the clone may be among what goes.
 	unsaved := slices.DeleteFunc(slices.Clone(inv.items), func(i item) bool {
-		s := r.siteOf(i.tree)
 		return forge.has(i) ||
-			i.kind == file && s.setsAside(i.path) && inv.disposable(i) ||
-			i.kind == tip && strings.Contains(s.Proof.Message, byContent) && w.landedWhole(inv, forge, i.id)
+			i.kind == file && r.siteOf(i.tree).setsAside(i.path) && inv.disposable(i) ||
+			i.kind == tip && r.admits(i) && w.landedWhole(inv, forge, i.id)
 	})
 	removable := slices.DeleteFunc(slices.Clone(r.Sites), func(s site) bool { return s.Outcome != "removable" })
 	for _, s := range removable {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/gittest"
 )
 
 // A report is the gate's JSON as the oracle reads it, in types of its own.
@@ -16,7 +18,7 @@ type report struct {
 }
 
 type site struct {
-	Path, Kind, Outcome               string
+	Path, Kind, Outcome, Head         string
 	Directory, RecordedPath, AdminDir string
 	Container                         bool
 	Proof                             struct {
@@ -44,10 +46,14 @@ func (h holding) atRisk() bool {
 // byContent is how a proof or a holding admits that commits will go.
 const byContent = "commit messages"
 
-// ask runs the built gate in the clone. Empty arguments are left out.
+// runGate runs the built gate in the clone. Empty arguments are left out.
+func (w *world) runGate(args ...string) gittest.Result {
+	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "" })
+	return w.run(w.clone, w.gate, append(args, "--format=json", "--no-transcript")...)
+}
+
 func (w *world) ask(args ...string) report {
-	args = append(slices.DeleteFunc(args, func(arg string) bool { return arg == "" }), "--format=json", "--no-transcript")
-	result := w.run(w.clone, w.gate, args...)
+	result := w.runGate(args...)
 	var r report
 	if err := json.Unmarshal([]byte(result.Stdout), &r); err != nil {
 		w.Fatalf("%q printed no report: %v\n%s", args, err, result.Stderr)
@@ -90,6 +96,14 @@ func (r report) siteOf(t *tree) site {
 		}
 	}
 	return site{}
+}
+
+// admits reports whether a proof says that a tip's commits will go. The clone's
+// proof leaves a branch that is checked out to the worktree that has it.
+func (r report) admits(i item) bool {
+	says := func(s site) bool { return strings.Contains(s.Proof.Message, byContent) }
+	return says(r.siteOf(i.tree)) ||
+		strings.HasPrefix(i.path, "refs/") && slices.ContainsFunc(r.Sites, func(s site) bool { return s.Head == i.id && says(s) })
 }
 
 // setsAside reports whether the proof names the file, or a directory above it.

@@ -47,7 +47,7 @@ func (c tally) requireVariety(t *testing.T) {
 		"check converged", "check unconverged", "kept", "deleted: clone", "deleted: worktree", "deleted: registration",
 		"deleted by content", "deleted with files set aside", "deleted with container paths", "deleted nested",
 		"reason uncommitted", "reason ignored", "reason unpushed", "reason squashed", "reason stash", "reason locked",
-		"trees known to be clean and pushed", "remedies run",
+		"trees known to be clean and pushed", "remedies run", "working trees restored",
 	} {
 		if c[class] == 0 {
 			t.Errorf("no sequence came to %q", class)

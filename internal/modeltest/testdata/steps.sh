@@ -6,7 +6,7 @@
 FORGE=$ROOT/forge.git CLONE=$ROOT/repos/ws
 export GIT_EDITOR=: GIT_AUTHOR_DATE GIT_COMMITTER_DATE
 export GIT_AUTHOR_NAME='Gate Test' GIT_AUTHOR_EMAIL=test@example.invalid
-clock=1700000000 used=' ws a '
+clock=1700000000 prune=now used=' ws a '
 
 # tick gives each step a second of its own, so that a sequence always makes the same commits.
 tick() {
@@ -87,15 +87,15 @@ do_amend() { git commit -q -a --amend -m amended; }
 do_reset() { git reset -q "--$1" HEAD~; }
 do_revert() { git revert --no-edit HEAD; }
 do_cherry_pick() { git cherry-pick "$1"; }
-do_merge() { git merge -q --autostash --no-edit "$1"; }
-do_rebase() { git rebase -q --autostash origin/main; }
+do_merge() { git merge -q --autostash --no-edit "$1" || ! spare; }
+do_rebase() { git rebase -q --autostash origin/main || ! spare; }
 do_stash() { git stash "$@" -q; }
 
 # Refs.
 do_detach() { git checkout -q --detach; }
 do_branch() { git checkout -q -b "$1" || git checkout -q "$1"; }
 do_tag() { git tag -f "$@"; }
-do_own_ref() { git update-ref refs/worktree/keep HEAD; }
+do_own_ref() { spare && git update-ref refs/worktree/keep HEAD; }
 # do_drop_branch leaves the site's branch for the forge's main, and deletes it.
 do_drop_branch() { current && git checkout -q --detach origin/main && git branch -q -D "$branch"; }
 
@@ -137,9 +137,12 @@ do_contain() {
 		echo "gitdir: /container/ws/.git/worktrees/$site" >.git
 }
 do_delete() { linked && cd "$ROOT" && rm -rf "$dir"; }
+# spare stops gc from pruning objects: it overlooks autostashes and other worktrees'
+# own refs, and would damage the repository.
+spare() { prune=never; }
 # do_gc WHEN collects garbage. With "now" it also forgets old reflog entries, and
 # the registrations of deleted worktrees and of those with container paths.
 do_gc() {
 	git -C "$CLONE" --git-dir=.git --work-tree=. -c "gc.worktreePruneExpire=$1" -c "gc.reflogExpire=$1" \
-		-c "gc.reflogExpireUnreachable=$1" -c gc.writeCommitGraph=false gc -q --prune=now
+		-c "gc.reflogExpireUnreachable=$1" -c gc.writeCommitGraph=false gc -q "--prune=$prune"
 }
