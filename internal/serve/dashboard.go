@@ -4,6 +4,7 @@ import (
 	_ "embed" // the page
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/discover"
@@ -37,6 +38,9 @@ type panel struct {
 	// Page is the address of its transcript's page, if it has one.
 	Page string
 }
+
+// Within names a repository by its path under the directory that is served.
+func (d dashboard) Within(path string) string { return strings.TrimPrefix(path, d.Directory+"/") }
 
 func newDashboard(s discover.Summary, recursive bool, recent []run, now time.Time, refresh time.Duration) dashboard {
 	d := dashboard{Summary: s, Recursive: recursive, Recent: recent[:min(len(recent), 10)], Time: now, Refresh: refresh}

@@ -70,6 +70,9 @@ func newForest(v render.View, linkTo func(seq int) (link, bool)) Forest {
 		own := r.OwnReasons()
 		for _, reason := range own {
 			text := strings.TrimPrefix(reason.Message, string(reason.Code)+": ")
+			if text == string(reason.Code) {
+				text = ""
+			}
 			row.Findings = append(row.Findings, finding{reason, text, max(0, reason.Count-len(reason.Items)), cite(reason.Probes)})
 		}
 		if r.Proof != nil {
