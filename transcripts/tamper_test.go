@@ -67,7 +67,7 @@ func TestAMissingAnswerIsNeverARefusal(t *testing.T) {
 			t.Errorf("without probe %d: %+v", p.Answer.Seq, v)
 		}
 	}
-	read.Probes = append(all, all[0])
+	read.Probes = slices.Concat(all, all[:1])
 	if v := gate.Verify(t.Context(), read); v.Status != gate.Differs {
 		t.Errorf("with a second answer to one question: %+v", v)
 	}

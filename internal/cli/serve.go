@@ -47,7 +47,7 @@ Exit codes: 0 stopped by a signal, 3 could not listen, 2 bad usage.`,
 		defer listener.Close()
 		server, err := serve.New(ctx, c)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // a signal is how a server is meant to end
+			return nil // a signal is how a server is meant to end
 		} else if err != nil {
 			return err
 		}

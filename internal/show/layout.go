@@ -9,7 +9,6 @@ import (
 	"io"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -78,5 +77,5 @@ var functions = template.FuncMap{
 	"site":    render.SiteName,
 	"moment":  moment,
 	"elapsed": elapsed,
-	"age":     func(t time.Time) string { return humanize.Time(t) },
+	"age":     humanize.Time,
 }
