@@ -79,26 +79,27 @@ func (w *tree) disposableFile(rel string, kind listing.Kind, c class) string {
 		return rel
 	case c != ignored:
 		return ""
-	case w.disposableDir(path.Dir(rel)) != "":
-		return w.disposableDir(path.Dir(rel))
-	case kind == listing.Link, slices.Contains(litter, path.Base(rel)):
+	}
+	dir := w.disposableDir(rel[:max(0, strings.LastIndexByte(rel, '/'))])
+	if dir == "" && (kind == listing.Link || slices.Contains(litter, path.Base(rel))) {
 		return rel
 	}
-	return ""
+	return dir
 }
 
 // noteBytecode marks each __pycache__ of a walk that holds nothing but .pyc files.
 func (w *tree) noteBytecode(dir string, walk []listing.Record) {
+	const bytecode = "__pycache__"
 	pure := map[string]bool{}
 	for _, r := range walk {
-		rel := within(dir, r.Text)
-		if !strings.Contains(rel, "__pycache__") {
+		if !strings.Contains(dir, bytecode) && !strings.Contains(r.Text, bytecode) {
 			continue
 		}
+		rel := within(dir, r.Text)
 		if parent := path.Dir(rel); pure[parent] && (r.Kind != listing.File || path.Ext(rel) != ".pyc") {
 			pure[parent] = false
 		}
-		if r.Kind == listing.Dir && path.Base(rel) == "__pycache__" {
+		if r.Kind == listing.Dir && path.Base(rel) == bytecode {
 			pure[rel] = true
 		}
 	}
@@ -148,10 +149,7 @@ func (w *tree) holdsPrecious(t *inquiry.Task, dir string) bool {
 // dropCopies sets aside a linked worktree's ignored files that equal the main
 // working tree's. It goes entry by entry, and stops at an entry's first difference.
 func (w *tree) dropCopies(t *inquiry.Task) {
-	groups := map[string][]ignoredFile{}
-	for _, file := range w.found.ignoredFiles {
-		groups[file.entry] = append(groups[file.entry], file)
-	}
+	groups := w.found.ignoredFiles
 	entries := slices.Sorted(maps.Keys(groups))
 	inMain := inquiry.Got[[]listing.Record]{Value: make([]listing.Record, len(entries))}
 	if w.site != w.forest.Root && w.forest.Root.Tree {
@@ -162,7 +160,7 @@ func (w *tree) dropCopies(t *inquiry.Task) {
 		comparable[entries[i]] = r.Kind == listing.File || r.Kind == listing.Dir
 	}
 	inquiry.Each(t, entries, func(t *inquiry.Task, entry string) {
-		files := groups[entry]
+		files := groups[entry].paths
 		if comparable[entry] {
 			files = files[w.countCopies(t, files):]
 		}
@@ -171,25 +169,21 @@ func (w *tree) dropCopies(t *inquiry.Task) {
 			return
 		}
 		found := item{path: entry, files: len(files)}
-		if files[0].path != entry {
+		if files[0] != entry {
 			if found.path += "/"; len(files) == 1 {
-				found.path = files[0].path
+				found.path = files[0]
 			}
 		}
-		w.found.ignored.add(found, w.Status.Answer, files[0].from)
-		w.found.ignoredEntries = append(w.found.ignoredEntries, files[0].path)
+		w.found.ignored.add(found, w.Status.Answer, groups[entry].from)
+		w.found.ignoredEntries = append(w.found.ignoredEntries, files[0])
 	})
 }
 
 // countCopies counts the leading files that equal the main working tree's. A
 // file there that is really another site's does not count: both could be removed.
-func (w *tree) countCopies(t *inquiry.Task, files []ignoredFile) int {
-	var names []string
-	for _, file := range files {
-		if w.forest.Holder(paths.From(w.forest.Dir, file.path)) != w.forest.Root {
-			break
-		}
-		names = append(names, file.path)
+func (w *tree) countCopies(t *inquiry.Task, names []string) int {
+	if i := slices.IndexFunc(names, func(rel string) bool { return w.forest.Holder(paths.From(w.forest.Dir, rel)) != w.forest.Root }); i >= 0 {
+		names = names[:i]
 	}
 	q := w.About(probe.Same, w.site.Path, w.forest.Dir)
 	q.Input = string(probe.ListOf(names...))

@@ -17,17 +17,16 @@ import (
 // findings are the paths found so far, by the reason they will become.
 type findings struct {
 	uncommitted, inGitlinks, filtered, ignored, precious group
-	// ignoredFiles wait for the comparison with the main working tree.
-	ignoredFiles []ignoredFile
+	// ignoredFiles wait for the comparison with the main working tree, by the entry of the status that covers them.
+	ignoredFiles map[string]*ignoredFiles
 	// ignoredEntries has one file of each entry that is still reported after it.
 	ignoredEntries []string
 	setAside       []string
 }
 
-// An ignoredFile is a file and the entry of the status that covers it.
-type ignoredFile struct {
-	path, entry string
-	from        probe.Answer
+type ignoredFiles struct {
+	paths []string
+	from  probe.Answer
 }
 
 type item struct {

@@ -39,7 +39,7 @@ func (w *tree) isIgnored(rel string) bool {
 // judgeUntracked accounts for everything that is not tracked. The file system
 // says what is there, and status says which of it is ignored.
 func (w *tree) judgeUntracked(t *inquiry.Task, frontier []string) {
-	w.entries, w.caches = map[string]class{}, map[string]bool{}
+	w.entries, w.caches, w.found.ignoredFiles = map[string]class{}, map[string]bool{}, map[string]*ignoredFiles{}
 	roots := map[string]bool{}
 	for _, dir := range frontier {
 		roots[dir] = true
@@ -86,16 +86,19 @@ func (w *tree) judgeFiles(t *inquiry.Task, files []string) {
 
 func (w *tree) judgeFile(rel string, kind listing.Kind, from probe.Answer) {
 	c, entry := w.classOf(rel)
-	switch {
+	switch disposable := w.disposableFile(rel, kind, c); {
 	case kind == listing.Link && w.isPlace(path.Dir(rel)):
 		w.stray(rel)
 	case c == unlisted && !w.Status.OK: // the refusal is the reason
 	case c == ignored && w.isPrecious(rel):
 		w.found.precious.add(item{path: rel}, w.Status.Answer, from)
-	case w.disposableFile(rel, kind, c) != "":
-		w.setAside(w.disposableFile(rel, kind, c))
+	case disposable != "":
+		w.setAside(disposable)
 	case c == ignored:
-		w.found.ignoredFiles = append(w.found.ignoredFiles, ignoredFile{rel, entry, from})
+		if w.found.ignoredFiles[entry] == nil {
+			w.found.ignoredFiles[entry] = &ignoredFiles{from: from}
+		}
+		w.found.ignoredFiles[entry].paths = append(w.found.ignoredFiles[entry].paths, rel)
 	default:
 		w.found.uncommitted.add(item{path: rel}, w.Status.Answer, from)
 	}
