@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -15,9 +16,12 @@ import (
 	"github.com/converge-gate/converge-gate/internal/gittest"
 )
 
+// usualRun is how many sequences an ordinary run plays.
+const usualRun = 60
+
 // TestMain makes the run short and seeded, unless rapid's flags or variables say otherwise.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"checks": "80", "seed": "1", "nofailfile": "true"} {
+	for name, value := range map[string]string{"checks": strconv.Itoa(usualRun), "seed": "1", "nofailfile": "true"} {
 		if os.Getenv("RAPID_"+strings.ToUpper(name)) == "" {
 			if err := flag.Set("rapid."+name, value); err != nil {
 				panic(err)

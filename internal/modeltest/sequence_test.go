@@ -36,7 +36,8 @@ type episode struct {
 }
 
 // In an episode FILE, LINE, BRANCH and SECRET are drawn once, each TEXT is new to
-// the sequence, and each (a|b) is a choice. The simplest come first, for shrinking.
+// the sequence, and each (a|b) is a choice. A step that starts with @ names another
+// site. The simplest come first, for shrinking.
 var episodes = []episode{
 	{5, "nest"},
 	{5, "write FILE (TEXT|TEXT|shared)"},
@@ -60,8 +61,8 @@ var episodes = []episode{
 	{2, "(squash|rebase_merge|fetch)"},
 	{2, "upstream (commit FILE TEXT|commit FILE shared|commit_edit LINE shared|revert)"},
 	{2, "(|commit FILE TEXT); revert"},
-	{2, "commit FILE TEXT; branch topic; (reset hard|commit other TEXT); cherry_pick BRANCH"},
-	{2, "cherry_pick BRANCH; (|push)"},
+	{2, "commit FILE TEXT; branch topic; reset hard; (|commit other TEXT); cherry_pick @{-1}; (|push|squash)"},
+	{2, "@login commit FILE TEXT; cherry_pick (login|login|BRANCH); (|push|rebase_merge)"},
 	{2, "(|edit LINE TEXT); (rebase|merge origin/main|merge BRANCH)"},
 	{1, "commit_edit LINE TEXT; upstream commit_edit LINE TEXT; (|push); (|write src/g TEXT); (rebase|merge origin/main)"},
 	{3, "ignore (scratch|'*.log'|f|src); (|write scratch/plan TEXT|write run.log TEXT)"},

@@ -39,8 +39,7 @@ func (c tally) add(checked, judged report) {
 }
 
 func (c tally) requireVariety(t *testing.T) {
-	const enough = 80 // a shorter run, such as the replay of one seed, cannot meet everything
-	if c["sequences"] < enough {
+	if c["sequences"] < usualRun { // the replay of one seed cannot meet everything
 		return
 	}
 	for _, class := range []string{
