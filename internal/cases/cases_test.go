@@ -3,6 +3,8 @@ package cases_test
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"sync/atomic"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/internal/cases"
@@ -48,7 +50,30 @@ func runTable(t *testing.T, r cases.Runner) {
 	}
 }
 
-func TestCases(t *testing.T) { runTable(t, newRunner(t)) }
+// faultsVariable turns fault injection on, which takes several times as long as the cases.
+const faultsVariable = "CONVERGE_GATE_TEST_FAULTS"
+
+func TestCases(t *testing.T) {
+	r, mode := newRunner(t), os.Getenv(faultsVariable)
+	depth, known := map[string]cases.Depth{"quick": cases.Quick, "all": cases.EveryFault, "replay": cases.EveryReplay}[mode]
+	if !known && mode != "" {
+		t.Fatalf("%s is %q: choose quick, all or replay", faultsVariable, mode)
+	}
+	// The faulted runs make much garbage and keep little.
+	usual := debug.SetGCPercent(1000)
+	t.Cleanup(func() { debug.SetGCPercent(usual) })
+	var runs, replayed atomic.Int64
+	if known {
+		r.After = func(reading cases.Reading) error {
+			s, err := reading.Sweep(depth)
+			runs.Add(int64(s.Runs))
+			replayed.Add(int64(s.Replayed))
+			return err
+		}
+	}
+	t.Cleanup(func() { t.Logf("%d faulted runs, %d of them replayed", runs.Load(), replayed.Load()) })
+	runTable(t, r)
+}
 
 func TestEverySafeCaseHasAControlThatIsKept(t *testing.T) {
 	if err := cases.CheckControls(table(t)); err != nil {
