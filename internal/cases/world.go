@@ -102,7 +102,16 @@ func (s *script) with(ts *testscript.TestScript, args []string) {
 	}
 }
 
+// deny makes a path unreadable while the gate runs. Under root the gate then runs
+// as another user, who would silently get the next git on PATH if this one is private.
 func (s *script) deny(ts *testscript.TestScript, args []string) {
+	git, err := exec.LookPath("git")
+	ts.Check(err)
+	for dir := filepath.Dir(git); os.Geteuid() == 0 && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.Mode()&0o001 == 0 {
+			s.Skip("other users cannot run " + git + ": install it outside " + dir)
+		}
+	}
 	s.denied = append(s.denied, ts.MkAbs(args[0]))
 }
 

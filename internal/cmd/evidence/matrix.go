@@ -45,8 +45,6 @@ type cell struct {
 	Status   status         `json:"status"`
 	Note     string         `json:"note,omitempty"`
 	Observed []cases.Answer `json:"observed,omitempty"`
-	// Git is set when it is not the matrix's.
-	Git string `json:"git,omitempty"`
 	// Fixture is the SHA-256 of the manifests, without their volatile files.
 	Fixture string   `json:"fixture,omitempty"`
 	Files   []string `json:"files,omitempty"`

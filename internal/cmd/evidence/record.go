@@ -139,10 +139,6 @@ func (m *matrix) keep(dir string, result cases.Result) (cell, error) {
 		}
 		errs = append(errs, m.save(&c, dir, name+".manifest.txt", []byte(manifest.String())))
 		c.Observed, c.Fixture = append(c.Observed, r.Answer), fmt.Sprintf("%x", fixture.Sum(nil))
-		// A user other than root may reach another git than this process does.
-		if t := r.Transcript; t != nil && t.Run.Git.Version != "" && !strings.Contains(m.Git, t.Run.Git.Version) {
-			c.Git = t.Run.Git.Version
-		}
 	}
 	return c, errors.Join(errs...)
 }
