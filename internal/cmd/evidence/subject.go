@@ -40,8 +40,7 @@ func build(project, revision, label, scratch string) (s subject, err error) {
 			return s, err
 		}
 	}
-	// With -trimpath, the build cache serves a clone at a new path.
-	if _, err := output(source, "go", "build", "-trimpath", "-buildvcs=true", "-o", s.binary, "./cmd/converge-gate"); err != nil {
+	if _, err := output(source, "go", "build", "-buildvcs=true", "-o", s.binary, "./cmd/converge-gate"); err != nil {
 		return s, err
 	}
 	info, err := buildinfo.ReadFile(s.binary)
