@@ -71,7 +71,7 @@ func (j job) record(now time.Time) (*matrix, error) {
 }
 
 func (j job) buildAll(scratch string) ([]subject, error) {
-	labels, revisions := []string{"gate"}, append(j.revisions, "")
+	labels, revisions := []string{"gate"}, slices.Concat(j.revisions, []string{""})
 	if len(j.revisions) == 2 {
 		labels = []string{"before", "after"}
 	}
