@@ -76,11 +76,15 @@ func (r remedies) forWorktree(site *forest.Site, work dirt.Work) string {
 	if work.Layered || !site.Tree {
 		s.run("commit", "-m", message+" of the staged files")
 	}
+	a := site.Admin
 	if site.Tree {
 		r.stageAll(s, work)
 		s.run("commit", "--allow-empty", "-m", message)
 	}
-	a := site.Admin
+	if site.Tree && a.Special["MERGE_AUTOSTASH"].ID != "" { // git applies it when a commit ends the merge
+		r.stageAll(s, work)
+		s.run("commit", "--allow-empty", "-m", message+" of the autostash")
+	}
 	if !r.pushBranch(s, a.Branch, a.Head()) {
 		// The commit's id is not known yet, so the place and the time keep two checkpoints apart.
 		unique := crc32.ChecksumIEEE(fmt.Append(nil, a.Dir, a.LastActivity()))
