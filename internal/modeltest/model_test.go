@@ -53,6 +53,15 @@ func TestNothingIsLost(t *testing.T) {
 	total.requireVariety(t)
 }
 
+// The commit that ends a paused merge makes git apply its autostash. Too few random sequences meet that.
+func TestRemediesSettleAPausedMerge(t *testing.T) {
+	counts, steps := tally{}, []string{"a commit_edit 3 mine", "a upstream commit_edit 3 theirs", "a write src/g dirty", "a merge origin/main"}
+	newWorld(t).try(t, sequence{steps: steps, then: "remedy"}, counts)
+	if counts["step refused merge"] != 1 || counts["remedies run"] == 0 {
+		t.Errorf("no merge was paused and remedied: %v", counts)
+	}
+}
+
 func (w *world) try(t failer, s sequence, counts tally) {
 	for _, result := range w.play(t, s) {
 		counts["steps"]++
