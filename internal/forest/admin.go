@@ -77,6 +77,16 @@ func (a *Admin) read(t *inquiry.Task) {
 	}
 }
 
+// checkTables keeps git from being asked where it could not read its refs: it
+// would take them for absent, and every file for new.
+func (a *Admin) checkTables(t *inquiry.Task, common string) {
+	for _, dir := range slices.Compact([]string{common, a.Dir}) {
+		if a.Listing.OK && !inquiry.Get(t, &a.ledger, a.ledger.About(probe.Entries, dir+"/reftable"), parse.Entries).OK {
+			a.Listing.OK = false
+		}
+	}
+}
+
 // readRegistry lists worktrees/ itself: git worktree list omits broken registrations.
 func (f *Forest) readRegistry(t *inquiry.Task) []*Admin {
 	l := &f.Root.Found

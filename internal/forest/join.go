@@ -33,7 +33,11 @@ func Grow(t *inquiry.Task, c Clone, layout Layout) *Forest {
 	f.Root.Admin = &Admin{Dir: c.Common, ledger: *f.Root.Ledger()}
 
 	admins := f.readRegistry(t)
-	inquiry.Each(t, append(admins, f.Root.Admin), func(t *inquiry.Task, a *Admin) { a.read(t) })
+	inquiry.Each(t, append(admins, f.Root.Admin), func(t *inquiry.Task, a *Admin) {
+		if a.read(t); f.Reftable() {
+			a.checkTables(t, f.Common)
+		}
+	})
 	f.Root.Found.Adopt(&f.Root.Admin.ledger)
 	if f.Root.About = "the main working tree"; !f.Root.Tree {
 		f.Root.holdsNoBytes("a repository with no main working tree")
