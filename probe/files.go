@@ -251,13 +251,16 @@ func read(_ context.Context, q Question, out *listing.Writer) error {
 	}
 	data, err := readFile(q.Path, most)
 	text := string(data)
-	switch name {
-	case ".git":
+	switch {
+	case name == ".git":
 		// Anything but a gitfile is a working file that happens to have the name.
 		if !strings.HasPrefix(text, "gitdir: ") || strings.Contains(strings.TrimRight(text, "\r\n"), "\n") {
 			text = redacted
 		}
-	case "locked", "FETCH_HEAD", "stash":
+	case name == "locked", name == "FETCH_HEAD", name == "stash", strings.HasSuffix(q.Path, "/logs/HEAD"):
+		if int64(len(text)) == most { // a line cut short could hide a credential from redaction
+			text = text[:strings.LastIndexByte(text, '\n')+1]
+		}
 		text = redact(text)
 	}
 	out.Add(kind, text)

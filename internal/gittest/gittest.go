@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -59,7 +60,7 @@ func isolated(m interface{ Run() int }) (code int, err error) {
 		name, _, _ := strings.Cut(entry, "=")
 		prefix, _, _ := strings.Cut(name, "_")
 		// GIT_DEFAULT_* choose the hash and the ref format under test.
-		if strings.Contains(" GIT GITHUB GITLAB RUNNER INPUT XDG ", " "+prefix+" ") && !strings.HasPrefix(name, "GIT_DEFAULT_") {
+		if slices.Contains([]string{"GIT", "GITHUB", "GITLAB", "RUNNER", "INPUT", "XDG"}, prefix) && !strings.HasPrefix(name, "GIT_DEFAULT_") {
 			os.Unsetenv(name)
 		}
 	}

@@ -56,6 +56,18 @@ func (r *Result) readReflog(t *inquiry.Task, branch func(parse.Ref) bool) {
 	if h.reflog.OK = true; len(names) > 0 {
 		h.reflog = inquiry.Get(t, r.common, r.git.Question(probe.Reflog, names...), parse.Reflog)
 	}
+	if !h.reflog.OK || len(h.reflog.Value) > 0 {
+		return
+	}
+	// Reflogs may be off or expired. But git is also silent about one that it cannot read.
+	for _, s := range r.forest.Known() {
+		if s.Admin.Head() != "" && s.Admin.Has("logs") {
+			if log := r.common.Read(t, s.Admin.Dir+"/logs/HEAD"); log.Value.Text != "" {
+				r.common.Add(refused("git lists no reflog entry, although there are some"), h.reflog.Answer, log.Answer)
+				return
+			}
+		}
+	}
 }
 
 // addReflogTips adds every commit in a reflog under --deep. In a submodule it
@@ -197,11 +209,20 @@ func (r *Result) keepRecorded(t *inquiry.Task, tips []*Tip) []*Tip {
 		since = min(since, max(0, r.local.commit(tip.ID).Time-clockError))
 	}
 	super := r.forest.Super.Git()
-	q := super.Question(probe.Since)
-	q.Args = probe.ListOf(strconv.FormatInt(since, 10))
-	commits := inquiry.Get(t, r.common, q, parse.Lines).Value
+	ask := func(since int64) inquiry.Got[[]string] {
+		q := super.Question(probe.Since)
+		q.Args = probe.ListOf(strconv.FormatInt(since, 10))
+		return inquiry.Get(t, r.common, q, parse.Lines)
+	}
+	commits := ask(since)
+	if commits.OK && len(commits.Value) == 0 {
+		// Only the whole history is sure not to be empty.
+		if commits = ask(0); commits.OK && len(commits.Value) == 0 && r.forest.Super.Admin.Head() != "" {
+			r.common.Add(refused("git lists no commit of the superproject"), commits.Answer)
+		}
+	}
 	recorded := set{}
-	for _, diff := range askWrites(t, r.common, super, commits).Value {
+	for _, diff := range askWrites(t, r.common, super, commits.Value).Value {
 		for _, w := range diff.Writes {
 			recorded[w.After.ID] = true
 		}
