@@ -2,7 +2,9 @@ package gate_test
 
 import (
 	"bytes"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -67,6 +69,12 @@ func runStates(t *testing.T, reader func(*gittest.World, gate.Options) (report.R
 			t.Parallel()
 			w := gittest.New(t)
 			w.Sh(s.script)
+			// A script names another directory to ask about in $ROOT/target.
+			if target, err := os.ReadFile(w.Root + "/target"); err == nil {
+				w.Clone = strings.TrimSpace(string(target))
+				w.Tree = w.Clone
+			}
+			s.options.Bare = strings.ReplaceAll(s.options.Bare, "$ROOT", w.Root)
 			r := read(t, w, s.options, func(o gate.Options) (report.Report, error) { return reader(w, o) })
 			if diff := cmp.Diff(s.want, blocking(r)); diff != "" || (r.Outcome.ExitCode() == 0) != (s.want == nil) {
 				t.Errorf("%s\n%s\n%+v", r.Outcome, diff, r.Reasons())
@@ -89,3 +97,15 @@ func TestWorktreeJudgesOnlyItsOwnWork(t *testing.T) {
 		"a repository made in it":        {script: `git init -q made; cd made; commit a 1`, want: []string{"unaccounted"}},
 	})
 }
+
+func checkClone(t *testing.T) func(*gittest.World, gate.Options) (report.Report, error) {
+	return func(w *gittest.World, o gate.Options) (report.Report, error) {
+		o.Dir = w.Clone
+		return gate.Check(t.Context(), o)
+	}
+}
+
+func codes(names ...string) []string { return names }
+
+// here makes the script's working directory the one that is asked about.
+const here = `; pwd -P >"$ROOT/target"`

@@ -107,8 +107,10 @@ func (w *tree) noteBytecode(dir string, walk []listing.Record) {
 }
 
 // mustSearch reports whether a disposable directory could hide something that is asked about.
+// Status lists a directory as untracked, and no more, when any file in it is not ignored.
 func (w *tree) mustSearch(dir string) bool {
-	return w.Deep || w.forest.Unplaced || len(w.Precious) > 0 ||
+	c, _ := w.classOf(dir)
+	return c == untracked || w.Deep || w.forest.Unplaced || len(w.Precious) > 0 ||
 		slices.ContainsFunc(w.forest.Places, func(place string) bool { return paths.Within(dir, place) })
 }
 
@@ -198,6 +200,5 @@ func (w *tree) countCopies(t *inquiry.Task, names []string) int {
 func (w *tree) setAside(rel string) {
 	if last := len(w.found.setAside) - 1; last < 0 || w.found.setAside[last] != rel {
 		w.found.setAside = append(w.found.setAside, rel)
-		w.skip(rel)
 	}
 }

@@ -94,6 +94,7 @@ func (w *tree) judgeFile(rel string, kind listing.Kind, from probe.Answer) {
 		w.found.precious.add(item{path: rel}, w.Status.Answer, from)
 	case disposable != "":
 		w.setAside(disposable)
+		w.skip(rel)
 	case c == ignored:
 		if w.found.ignoredFiles[entry] == nil {
 			w.found.ignoredFiles[entry] = &ignoredFiles{from: from}
@@ -129,7 +130,7 @@ func (w *tree) judgeDir(t *inquiry.Task, dir string) {
 func (w *tree) judgeExceptions(t *inquiry.Task, dir string) {
 	var files, dirs []string
 	for _, entry := range w.Status.Value.Untracked {
-		if rel, isDir := strings.CutSuffix(entry, "/"); rel != dir && paths.Within(dir, rel) {
+		if rel, isDir := strings.CutSuffix(entry, "/"); paths.Within(dir, rel) {
 			if isDir {
 				dirs = append(dirs, rel)
 			} else {
