@@ -1,0 +1,73 @@
+package gate_test
+
+import (
+	"testing"
+
+	"github.com/converge-gate/converge-gate/gate"
+)
+
+func TestTheEdgesOfElsewhere(t *testing.T) {
+	const foreign = `GIT_COMMITTER_EMAIL=other@example.invalid git commit-tree -p HEAD -m theirs 'HEAD^{tree}'`
+	const prefetched = `id=$(` + foreign + `); git update-ref refs/prefetch/remotes/origin/topic $id; git checkout -q --detach $id`
+	runStates(t, removableTree(t), map[string]state{
+		"a bare inside the clone": {
+			`commit a 1; git clone -q --bare --no-local "$CLONE" "$CLONE/.git/backup"`, gate.Options{Bare: "$ROOT/repos/ws/.git/backup"}, codes("unpushed"),
+		},
+		"a bare that is the clone": {`commit a 1`, gate.Options{Bare: "$ROOT/repos/ws/.git"}, codes("unpushed")},
+		"a bare that is missing":   {`commit a 1; publish`, gate.Options{Bare: "$ROOT/nowhere"}, nil},
+		"an annotated tag in a bare": {
+			script: `commit a 1; commit a 2; git tag -a -m v1 v1; git reset -q --hard HEAD~; git init -q --bare "$ROOT/repos/.bare"; git push -q "$ROOT/repos/.bare" v1`,
+		},
+		"a prefetched commit":              {script: prefetched},
+		"a prefetch of a commit made here": {script: `commit a 1; git update-ref refs/prefetch/remotes/origin/feat HEAD`, want: codes("unpushed")},
+		"a namespace shared with the clone itself": {
+			script: `commit a 1; git remote add self "$CLONE"; git config remote.self.fetch '+refs/heads/*:refs/remotes/origin/self/*'; git fetch -q self`,
+			want:   codes("unpushed"),
+		},
+		"a mirror's refspec": {script: `commit a 1; git config --add remote.origin.fetch '+refs/*:refs/*'`, want: codes("unpushed")},
+		"a remote at the container's path of the clone": {
+			script: `commit a 1; git remote add host /container/ws; git update-ref refs/remotes/host/feat HEAD; containerize "$TREE"`, want: codes("unpushed"),
+		},
+		"a remote that borrows from the clone": {
+			script: `commit a 1; git clone -q --shared "$CLONE" "$ROOT/shared"; git remote add shared "$ROOT/shared"; git -C "$ROOT/shared" branch -q feat origin/feat; git fetch -q shared`,
+			want:   codes("unpushed"),
+		},
+		"behind a pushed branch with no local twin": {script: `commit a 1; commit a 2; git push -q origin HEAD:other; git reset -q --hard HEAD~`},
+		"behind a pushed branch with one":           {script: `git switch -q -c next; commit a 1; git branch -f feat; commit a 2; publish; git switch -q feat`},
+	})
+}
+
+func TestTheEdgesOfTheProofByContent(t *testing.T) {
+	const onMain = `on_main() { (cd "$CLONE"; "$@"; git push -q origin main); }; `
+	// An older branch of other work makes the gate read the default branch from before the merge base.
+	const older = onMain + `git -C "$CLONE" branch old; git worktree add -q .wt/old old; (cd .wt/old; commit o 1; publish; squash_merge old); `
+	runStates(t, removableTree(t), map[string]state{
+		"a version from before the merge base": {
+			script: older + `on_main commit a 1; on_main commit a 2; git merge -q main; on_main commit m 1; commit a 1`, want: codes("unpushed"),
+		},
+		"main merged in the middle": {script: onMain + `commit a 1; on_main commit m 1; git merge -q --no-edit main; commit b 2; publish; squash_merge feat`},
+		"a merge that drops main's file": {
+			script: onMain + `commit a 1; on_main commit m 1; git merge -q --no-edit -s ours main; commit b 2; on_main commit a 1; on_main commit b 2`,
+			want:   codes("unpushed"),
+		},
+		"a merge that writes": {
+			script: onMain + `commit a 1; publish; squash_merge feat; git merge -q --no-commit main 2>/dev/null; echo x >extra; git add extra; git commit -q -m merge`,
+			want:   codes("unpushed"),
+		},
+		"a draft in the first of two files": {script: `commit a draft; commit a 1; commit b 2; publish; squash_merge feat`, want: codes("squashed")},
+		"the first of two files undone": {
+			script: `commit a 1; commit b 2; publish; squash_merge feat; git rm -q a; git commit -q -m undo`, want: codes("unpushed"),
+		},
+		"back to an earlier version that landed": {
+			script: onMain + `commit a 1; commit a 2; commit a 1; on_main commit a 1; on_main commit a 2`, want: codes("unpushed"),
+		},
+		"a scratch file that never landed": {script: `commit a 1; commit tmp 1; git rm -q tmp; git commit -q -m tidy; publish; squash_merge feat`, want: codes("squashed")},
+		"landed upstream of a fork": {
+			script: `git clone -q --bare "$FORGE" "$ROOT/up.git"; git remote add upstream "$ROOT/up.git"; commit a 1
+				git push -q upstream "$(git commit-tree -p main -m landed 'HEAD^{tree}'):refs/heads/main"`,
+		},
+		"more paths than a pathspec takes": {
+			script: `for i in 1 2 3 4 5 6 7 8 9; do mkdir -p d/$i; echo $i >d/$i/f; done; git add d; git commit -q -m many; publish; squash_merge feat`,
+		},
+	})
+}
