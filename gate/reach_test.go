@@ -71,3 +71,47 @@ func TestTheEdgesOfTheProofByContent(t *testing.T) {
 		},
 	})
 }
+
+// Main edits the first line of the file, so that no version lands exactly and only a three-way comparison can tell.
+func TestWorkThatLandedBesideAnotherEdit(t *testing.T) {
+	const beside = `edit() { sed "s/^$1\$/$2/" notes.txt >tmp; mv tmp notes.txt; git commit -q -a -m edit; }
+		(cd "$CLONE"; edit 1 main); `
+	const land = `; publish; squash_merge feat; `
+	runStates(t, removableTree(t), map[string]state{
+		"two edits":              {script: beside + `edit 10 A; edit 18 B` + land, want: codes("squashed")},
+		"one of them taken back": {script: beside + `edit 10 A; edit 18 B` + land + `edit B 18`, want: codes("unpushed")},
+		"all of one file taken back": {
+			script: beside + `commit a 1; edit 18 B` + land + `edit B 18`, want: codes("unpushed"),
+		},
+		"one taken back before it landed": {script: beside + `commit a 1; edit 18 B; edit B 18` + land, want: codes("squashed")},
+		"a mode":                          {script: beside + `chmod +x notes.txt; git commit -q -a -m mode` + land, want: codes("squashed")},
+		"a mode that came later":          {script: beside + `edit 18 B` + land + `chmod +x notes.txt; git commit -q -a -m mode`, want: codes("unpushed")},
+	})
+}
+
+func TestWhatCountsAsMadeHere(t *testing.T) {
+	// by EMAIL makes a commit that no reflog shows, later than the oldest entry.
+	const by = `by() { GIT_COMMITTER_EMAIL=$1 GIT_COMMITTER_DATE='4000000000 +0000' git commit-tree -p HEAD -m x 'HEAD^{tree}'; }; `
+	const mine, theirs = `$(by test@example.invalid)`, `$(by other@example.invalid)`
+	runStates(t, checkClone(t), map[string]state{
+		"my commit under a tag":        {script: by + `git tag v1 ` + mine, want: codes("unpushed")},
+		"another's commit under a tag": {script: by + `git tag v1 ` + theirs},
+		"another's, fast-forwarded to": {script: by + `git tag v1 ` + theirs + `; git checkout -q --detach; git cherry-pick --ff v1; git checkout -q feat`},
+		"a HEAD that the tag misses":   {script: by + `git tag v1 ` + theirs + `; git checkout -q --detach $(by third@example.invalid)`, want: codes("unpushed")},
+		"a pull request from a stranger's directory": {
+			script: by + `git clone -q --bare "$FORGE" "$ROOT/x.git"; git push -q "$ROOT/x.git" ` + theirs + `:refs/pull/1/head; git fetch -q "$ROOT/x.git" pull/1/head:pr`,
+			want:   codes("unpushed"),
+		},
+		"a fetch by id of another's commit on top of mine": {
+			script: by + `git checkout -q --detach; commit a 1; id=` + theirs + `; git checkout -q $id; git fetch -q origin $id`, want: codes("unpushed"),
+		},
+		"a stash with no reflog":         {script: `echo x >notes.txt; git update-ref refs/stash $(git stash create); git checkout -q .`, want: codes("stash")},
+		"a push rewritten to the clone":  {script: `commit a 1; git update-ref refs/remotes/origin/feat HEAD; git config "url.$CLONE.pushInsteadOf" "file://$FORGE"`, want: codes("unpushed")},
+		"a refspec that writes branches": {script: `commit a 1; git config --add remote.origin.fetch '+refs/heads/*:refs/heads/*'`, want: codes("unpushed")},
+		"a submodule's remote in the superproject": {
+			script: withLibrary + `; git clone -q --bare "$ROOT/lib.git" "$CLONE/.git/lib.git"; cd sub; git remote add near "$CLONE/.git/lib.git"
+				git switch -q -c wip; commit a 1; git push -q near wip; git switch -q main`,
+			want: codes("unpushed"),
+		},
+	})
+}
