@@ -2,9 +2,11 @@ package probe
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,9 +17,9 @@ import (
 // has pairs after it, so that no content is recorded. Merging here, rather than
 // with merge-tree, runs no merge driver and writes no object.
 func carries(_ Question, in *bufio.Reader) (string, error) {
-	const mostKept = 128 << 20
 	var out strings.Builder
-	kept, keptSize := map[string]string{}, 0
+	var buffer []byte
+	s := sides{changes: map[[2]string]*change{}}
 	for {
 		header, err := in.ReadString('\n')
 		if errors.Is(err, io.EOF) {
@@ -33,64 +35,96 @@ func carries(_ Question, in *bufio.Reader) (string, error) {
 		if err != nil || size < 0 {
 			return "", fmt.Errorf("an object that the comparison needs is not here: %.64s", fields[0])
 		}
-		text, isText, err := readText(in, size)
+		text, err := readText(in, size, &buffer)
 		if err != nil {
 			return "", err
 		}
 		pairs := fields[2:]
 		if len(pairs) == 0 {
-			if keptSize += len(text); isText && keptSize <= mostKept {
-				kept[fields[0]] = text
-			}
+			s.add(text)
 			continue
 		}
 		for ; len(pairs) >= 2; pairs = pairs[2:] {
-			from, hasFrom := kept[pairs[0]]
-			to, hasTo := kept[pairs[1]]
-			// "?" is a pair that could not be compared, being binary or too large.
-			answer := byte('?')
-			if isText && hasFrom && hasTo {
-				if answer = 'n'; hasChange(text, from, to) {
-					answer = 'y'
-				}
+			switch c := s.change(pairs[0], pairs[1]); {
+			case c == nil || text == nil:
+				out.WriteByte('?') // binary, or too large
+			case c.isIn(*text):
+				out.WriteByte('y')
+			default:
+				out.WriteByte('n')
 			}
-			out.WriteByte(answer)
 		}
 		out.WriteByte('\n')
 	}
 }
 
-// readText consumes an object and the newline after it.
-func readText(in *bufio.Reader, size int) (text string, isText bool, err error) {
+// readText consumes an object and the newline after it. It returns nil for one that is binary or large.
+func readText(in *bufio.Reader, size int, buffer *[]byte) (*string, error) {
 	const largest = 4 << 20
 	if size > largest {
-		_, err = in.Discard(size + 1)
-		return "", false, err
+		_, err := in.Discard(size + 1)
+		return nil, err
 	}
-	data := make([]byte, size+1)
-	_, err = io.ReadFull(in, data)
-	text = string(data[:size])
-	return text, !strings.Contains(text, "\x00"), err
+	*buffer = slices.Grow((*buffer)[:0], size+1)[:size+1]
+	if _, err := io.ReadFull(in, *buffer); err != nil || bytes.IndexByte(*buffer, 0) >= 0 {
+		return nil, err
+	}
+	return new(string((*buffer)[:size])), nil
 }
 
-// hasChange reports whether a three-way merge of from..to into later would
-// change nothing: each of its edits is, exactly and in the same place, one of
-// the edits that lead from the same base to later.
-func hasChange(later, from, to string) bool {
-	wanted := udiff.Lines(from, to)
-	for _, edit := range wanted {
+// sides are the blobs that pairs refer to, by their position.
+type sides struct {
+	texts   []*string
+	size    int
+	changes map[[2]string]*change
+}
+
+func (s *sides) add(text *string) {
+	const mostKept = 128 << 20
+	if text != nil {
+		if s.size += len(*text); s.size > mostKept {
+			text = nil
+		}
+	}
+	s.texts = append(s.texts, text)
+}
+
+func (s *sides) at(position string) *string {
+	if i, err := strconv.Atoi(position); err == nil && i >= 0 && i < len(s.texts) {
+		return s.texts[i]
+	}
+	return nil
+}
+
+// change returns nil if either side could not be kept.
+func (s *sides) change(from, to string) *change {
+	key := [2]string{from, to}
+	if s.changes[key] == nil && s.at(from) != nil && s.at(to) != nil {
+		s.changes[key] = newChange(*s.at(from), *s.at(to))
+	}
+	return s.changes[key]
+}
+
+// A change is some edits and the text that they start from.
+type change struct {
+	from  string
+	edits []udiff.Edit
+}
+
+func newChange(from, to string) *change { return &change{from, udiff.Lines(from, to)} }
+
+// isIn reports whether a three-way merge of the change into later would change
+// nothing: each of its edits is, exactly and in the same place, one of the edits
+// that lead from the same base to later.
+func (c *change) isIn(later string) bool {
+	for _, edit := range c.edits {
 		if !strings.Contains(later, edit.New) {
 			return false
 		}
 	}
 	made := map[udiff.Edit]bool{}
-	for _, edit := range udiff.Lines(from, later) {
+	for _, edit := range udiff.Lines(c.from, later) {
 		made[edit] = true
 	}
-	for _, edit := range wanted {
-		if !made[edit] {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(c.edits, func(edit udiff.Edit) bool { return !made[edit] })
 }

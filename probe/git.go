@@ -82,7 +82,7 @@ func (op gitOp) arguments(q Question) ([]string, error) {
 	}
 	if op.line != nil {
 		for line := range strings.Lines(q.Input) {
-			if !op.line.MatchString(strings.TrimSuffix(line, "\n")) {
+			if !op.line(strings.TrimSuffix(line, "\n")) {
 				return nil, fmt.Errorf("%q is no input for the %s question", line, q.Op)
 			}
 		}

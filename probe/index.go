@@ -71,6 +71,7 @@ func abridge(data []byte, idSize int) (lines []string, ok bool) {
 	rest := data[12 : len(data)-idSize]
 	shown := map[string]bool{}
 	var e indexEntry
+	var lastShown []byte
 	for range count {
 		if rest, ok = e.decode(rest, version, idSize); !ok {
 			return nil, false
@@ -79,7 +80,10 @@ func abridge(data []byte, idSize int) (lines []string, ok bool) {
 		switch {
 		case e.mode == gitlinkMode || e.flags&assumeUnchanged != 0 || e.extended&skipWorktree != 0:
 			lines = append(lines, e.line(hex.EncodeToString(e.id)))
-		case !shown[string(e.name[:base])]:
+		case base > 0 && bytes.Equal(e.name[:base], lastShown):
+		case shown[string(e.name[:base])]:
+			lastShown = append(lastShown[:0], e.name[:base]...)
+		default:
 			lines = append(lines, e.line("-"))
 			// A .gitkeep or .gitignore does not make a directory hold tracked files.
 			shown[string(e.name[:base])] = !bytes.HasPrefix(e.name[base:], []byte(".git"))

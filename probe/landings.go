@@ -2,8 +2,8 @@ package probe
 
 import (
 	"bufio"
-	"errors"
-	"io"
+	"bytes"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -34,27 +34,41 @@ func landings(q Question, in *bufio.Reader) (string, error) {
 		wanted[name] = true
 	}
 	var out strings.Builder
-	var commit, change string
-	for out.Len() <= MaxAnswer {
-		field, err := in.ReadString(0)
-		if errors.Is(err, io.EOF) {
-			return out.String() + field, nil // what was cut short stays so
-		} else if err != nil {
-			return "", err
-		}
-		field = field[:len(field)-1]
-		switch text := strings.TrimLeft(field, "\n"); {
-		case change != "":
-			// One mode and one id for each parent and then the commit's, and a status.
-			if f := strings.Fields(change); wanted[field] && len(f) >= 5 {
-				out.WriteString(commit + " " + f[len(f)/2-1] + " " + f[len(f)-2] + " " + field + "\x00")
+	var commit, change []byte
+	fields := bufio.NewScanner(in)
+	fields.Buffer(make([]byte, 32<<10), MaxAnswer)
+	fields.Split(throughNUL)
+	for fields.Scan() {
+		field, whole := bytes.CutSuffix(fields.Bytes(), []byte{0})
+		switch text := bytes.TrimLeft(field, "\n"); {
+		case !whole:
+			out.Write(field) // what was cut short stays so
+		case len(change) > 0:
+			if wanted[string(field)] {
+				// One mode and one id for each parent and then the commit's, and a status.
+				if f := bytes.Fields(change); len(f) >= 5 {
+					fmt.Fprintf(&out, "%s %s %s %s\x00", commit, f[len(f)/2-1], f[len(f)-2], field)
+				}
 			}
-			change = ""
-		case strings.HasPrefix(text, ":"):
-			change = text
-		case text != "":
-			commit = text
+			change = change[:0]
+		case bytes.HasPrefix(text, []byte(":")):
+			change = append(change, text...)
+		case len(text) > 0:
+			commit = append(commit[:0], text...)
+		}
+		if out.Len() > MaxAnswer {
+			return "", errTooLarge
 		}
 	}
-	return "", errTooLarge
+	return out.String(), fields.Err()
+}
+
+func throughNUL(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	if advance = bytes.IndexByte(data, 0) + 1; advance == 0 && atEOF {
+		advance = len(data)
+	}
+	if advance == 0 {
+		return 0, nil, nil
+	}
+	return advance, data[:advance], nil
 }

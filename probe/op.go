@@ -42,8 +42,9 @@ const (
 	Describe Op = "describe"
 	// Writes lists what each commit in Input wrote.
 	Writes Op = "writes"
-	// Carries reads the blobs in Input, one a line. For each pair of earlier blobs
-	// that follows on a line, it says whether this blob already has that change.
+	// Carries reads the blobs in Input, one a line. Those that stand alone are
+	// numbered from 0. For each pair of such numbers that follows on a line, it
+	// says whether that line's blob already has the change from one to the other.
 	Carries Op = "carries"
 	// Reflog lists the reflogs of the refs in Input.
 	Reflog Op = "reflog"

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,18 +15,24 @@ const configKeys = `^(filter\..*\.(clean|process|smudge|required)` +
 	`|credential\.(.*\.)?helper|http\..*\.savecookies|gc\.worktreepruneexpire|convergegate\.end)$`
 
 var secrets = []struct {
-	// hint is text that every match holds, which spares most answers the search.
-	hint    string
+	// hint is a quick test that every match passes, which spares most answers the search.
+	hint    func(string) bool
 	pattern *regexp.Regexp
 	replace string
 }{
-	{"://", regexp.MustCompile(`://(?:[^\s\x00/:]+:[^\s\x00]*|[^\s\x00/]*)@`), "://" + redacted + "@"},
-	{"://", regexp.MustCompile(`(://[^\s\x00?#]*[?#])[^\s\x00']+`), "${1}" + redacted},
-	{"@", regexp.MustCompile(`(^|[\s\x00'"])[^\s\x00'"/@:]+:[^\s\x00/@]+@([\w.-]+:)`), "${1}" + redacted + "@${2}"},
-	{":", regexp.MustCompile(`((?:[Aa]uthorization|AUTHORIZATION): *)[^\n\x00]+`), "${1}" + redacted},
-	{"gh", regexp.MustCompile(`gh[pousr]_[A-Za-z0-9]{20,}`), redacted},
-	{"github_pat_", regexp.MustCompile(`github_pat_\w{20,}`), redacted},
-	{"gl", regexp.MustCompile(`gl(?:pat|cbt|dt|ptt)-[\w-]{20,}`), redacted},
+	{holds("://"), regexp.MustCompile(`://(?:[^\s\x00/:]+:[^\s\x00]*|[^\s\x00/]*)@`), "://" + redacted + "@"},
+	{holds("://"), regexp.MustCompile(`(://[^\s\x00?#]*[?#])[^\s\x00']+`), "${1}" + redacted},
+	{regexp.MustCompile(`@[\w.-]+:`).MatchString, regexp.MustCompile(`(^|[\s\x00'"])[^\s\x00'"/@:]+:[^\s\x00/@]+@([\w.-]+:)`), "${1}" + redacted + "@${2}"},
+	{holds("uthorization:", "UTHORIZATION:"), regexp.MustCompile(`((?:[Aa]uthorization|AUTHORIZATION): *)[^\n\x00]+`), "${1}" + redacted},
+	{holds("gh"), regexp.MustCompile(`gh[pousr]_[A-Za-z0-9]{20,}`), redacted},
+	{holds("github_pat_"), regexp.MustCompile(`github_pat_\w{20,}`), redacted},
+	{holds("gl"), regexp.MustCompile(`gl(?:pat|cbt|dt|ptt)-[\w-]{20,}`), redacted},
+}
+
+func holds(texts ...string) func(string) bool {
+	return func(s string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(s, text) })
+	}
 }
 
 // redact replaces the credentials in free text with a marker.
@@ -33,7 +40,7 @@ func redact(s string) string {
 	var b strings.Builder
 	for line := range strings.Lines(s) {
 		for _, secret := range secrets {
-			if strings.Contains(line, secret.hint) {
+			if secret.hint(line) {
 				line = secret.pattern.ReplaceAllString(line, secret.replace)
 			}
 		}

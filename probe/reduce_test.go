@@ -60,7 +60,7 @@ func TestHasChange(t *testing.T) {
 		"in another place":       {"a b c d e f g X h", "a X b c d e f g h", false},
 		"with other indentation": {"a b c d e f \tX h", "a b c d e f X h", false},
 	} {
-		if got := hasChange(lines(c.later), lines(base), lines(c.to)); got != c.want {
+		if got := newChange(lines(base), lines(c.to)).isIn(lines(c.later)); got != c.want {
 			t.Errorf("%s: %t", name, got)
 		}
 	}

@@ -39,7 +39,7 @@ func encodeIndex(entries []string) ([]byte, error) {
 	var id string
 	for _, entry := range entries {
 		fields := strings.SplitN(entry, " ", 3)
-		if len(fields) != 3 || !objectID.MatchString(fields[1]) {
+		if len(fields) != 3 || !objectID(fields[1]) {
 			return nil, fmt.Errorf("%q is no index entry", entry)
 		}
 		mode, err := strconv.ParseUint(fields[0], 8, 32)

@@ -15,8 +15,8 @@ type gitOp struct {
 	argv []string
 	// args turns the question's Args into operands. Without it they are not passed.
 	args func([]string) ([]string, error)
-	// line is what each line of Input must match, unless Input is plain data.
-	line *regexp.Regexp
+	// line is the test that each line of Input must pass, unless Input is plain data.
+	line func(string) bool
 	// prepare gives the command more environment, and returns a clean-up.
 	prepare func(Question, *invocation) (func(), error)
 	// reduce turns git's output into what may be recorded.
@@ -25,12 +25,20 @@ type gitOp struct {
 
 type reducer func(Question, *bufio.Reader) (string, error)
 
+func objectID(s string) bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+}
+
+func revision(s string) bool { return objectID(strings.TrimPrefix(s, "^")) }
+
+func pair(s string) bool {
+	first, second, two := strings.Cut(s, " ")
+	return objectID(first) && (!two || objectID(second))
+}
+
 var (
-	objectID = regexp.MustCompile(`^[0-9a-f]{40,64}$`)
-	revision = regexp.MustCompile(`^\^?[0-9a-f]{40,64}$`)
-	pair     = regexp.MustCompile(`^[0-9a-f]{40,64}( [0-9a-f]{40,64})?$`)
-	refName  = regexp.MustCompile(`^(HEAD|refs/.+|worktrees/.+)$`)
-	digits   = regexp.MustCompile(`^[0-9]+$`)
+	refName = regexp.MustCompile(`^(HEAD|refs/.+|worktrees/.+)$`).MatchString
+	digits  = regexp.MustCompile(`^[0-9]+$`)
 )
 
 var (
@@ -80,7 +88,7 @@ var gitTable = map[Op]gitOp{
 	History: {argv: []string{"rev-list", "--parents", "--topo-order", "--stdin"}, line: revision},
 	// One process, where rev-list and diff-tree would each unpack every commit.
 	Landings: {
-		argv: slices.Concat([]string{"--literal-pathspecs", "-c", "core.deltaBaseCacheLimit=16m"}, safeLog,
+		argv: slices.Concat([]string{"--literal-pathspecs", "-c", "core.deltaBaseCacheLimit=8m"}, safeLog,
 			[]string{"--format=%H", "--full-history", "--no-relative", "-O/dev/null", "--stdin"}, rawDiff),
 		args:   pathspec,
 		line:   revision,

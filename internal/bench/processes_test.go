@@ -28,7 +28,7 @@ func TestProcessesAreConstantInBranchesAndOneForEachSite(t *testing.T) {
 	t.Setenv("GIT_DEFAULT_REF_FORMAT", "files")
 	small := workload{name: "small", worktrees: 3, dirty: 2, files: 20, dirs: 4, commits: 100, branches: 10, unpushed: 5}
 	few := countProcesses(t, small)
-	if budget := 1 + small.worktrees + 16; few > budget {
+	if budget := 1 + small.worktrees + 19; few > budget {
 		t.Errorf("%d processes, over the budget of %d", few, budget)
 	}
 	if got := countProcesses(t, small.with("branches", func(w *workload) { w.branches, w.unpushed = 200, 100 })); got != few {

@@ -29,6 +29,14 @@ type branch struct {
 	files  map[string]*file
 }
 
+func (b *branch) sortedFiles() []*file {
+	files := make([]*file, 0, len(b.files))
+	for _, name := range slices.Sorted(maps.Keys(b.files)) {
+		files = append(files, b.files[name])
+	}
+	return files
+}
+
 // A file is one path that a branch wrote.
 type file struct {
 	// versions are all that the branch wrote there.
@@ -153,30 +161,6 @@ func (c *comparison) readBranches(t *inquiry.Task) {
 	c.findFloor()
 }
 
-// findFloor takes the oldest base, if the clock can tell which that is.
-func (c *comparison) findFloor() {
-	bases := set{}
-	for _, b := range c.branches {
-		for _, id := range b.bases {
-			bases[id] = true
-		}
-	}
-	age := func(id string) int64 { return c.offDefault.commit(id).Time }
-	sorted := bases.sorted()
-	slices.SortStableFunc(sorted, func(x, y string) int { return cmp.Compare(age(x), age(y)) })
-	if len(sorted) == 1 || len(sorted) > 1 && age(sorted[0]) < age(sorted[1]) {
-		c.floor = set{sorted[0]: true}
-	}
-}
-
-// readTrunk reads the shape of the default branch, which is long, once and only when it is needed.
-func (c *comparison) readTrunk(t *inquiry.Task) *graph {
-	if c.trunk == nil {
-		c.trunk = newGraph(inquiry.Get(t, c.ledger, c.git.Question(probe.History, span(c.defaultCommits(), c.floor)...), parse.History).Value)
-	}
-	return c.trunk
-}
-
 // readNetChanges compares the tip of each branch that has merges with its merge base.
 func (c *comparison) readNetChanges(t *inquiry.Task) {
 	lines := set{}
@@ -201,76 +185,44 @@ func (c *comparison) readNetChanges(t *inquiry.Task) {
 		net[diff.Commit] = diff.Writes
 	}
 	c.keep(func(b *branch) bool {
-		if !b.merges {
-			return slices.ContainsFunc(slices.Collect(maps.Values(b.files)), (*file).changed)
+		if b.merges && !b.takeNet(net[b.head]) {
+			return false
 		}
-		for _, f := range b.files {
-			f.base = f.tip // unless the net change says otherwise
-		}
-		for _, w := range net[b.head] {
-			f := b.files[w.Path]
-			if f == nil {
-				return false // a merge changed it by taking an old side, which no commit can be matched with
-			}
-			f.base, f.tip = w.Before, w.After
-		}
-		return len(net[b.head]) > 0
+		return slices.ContainsFunc(b.sortedFiles(), (*file).changed)
 	})
 }
 
-func (c *comparison) readDefault(t *inquiry.Task) {
-	names := set{}
-	for _, b := range c.branches {
-		for name := range b.files {
-			names[name] = true
-		}
+// takeNet sets each file's two ends. It fails if a merge changed a path by taking
+// an old side, which no commit can be matched with.
+func (b *branch) takeNet(net []parse.Write) bool {
+	for _, f := range b.files {
+		f.base = f.tip // unless the net change says otherwise
 	}
-	q := c.git.Question(probe.Landings, span(c.defaultCommits(), c.floor)...)
-	q.Args = probe.ListOf(names.sorted()...)
-	later := map[string][]landing{}
-	for _, l := range inquiry.Get(t, c.ledger, q, parse.Landings).Value {
-		later[l.Path] = append(later[l.Path], landing{Content: l.Content, commit: l.Commit})
+	for _, w := range net {
+		f := b.files[w.Path]
+		if f == nil {
+			return false
+		}
+		f.base, f.tip = w.Before, w.After
 	}
-	c.keep(func(b *branch) bool {
-		for name, f := range b.files {
-			if f.later = later[name]; f.changed() && len(f.later) == 0 {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-// orderLandings keeps only the writes that came after a branch's bases, in the order of history.
-func (c *comparison) orderLandings(t *inquiry.Task) {
-	trunk := c.readTrunk(t)
-	before := map[string]set{}
-	for _, b := range c.branches {
-		key := string(probe.ListOf(b.bases...))
-		if before[key] == nil {
-			clear(before) // one set at a time: each can be as large as the history
-			before[key] = trunk.reach(b.bases...)
-		}
-		for _, f := range b.files {
-			f.later = slices.DeleteFunc(slices.Clone(f.later), func(l landing) bool { return !trunk.has(l.commit) || before[key][l.commit] })
-			for i := range f.later {
-				f.later[i].order = trunk.index[f.later[i].commit]
-			}
-			slices.SortStableFunc(f.later, func(x, y landing) int { return cmp.Compare(x.order, y.order) })
-		}
-	}
+	return true
 }
 
 func (c *comparison) conclude(t *inquiry.Task) {
-	merges := c.askMerges(t, (*file).undoTests)
+	var tests []merge
+	for _, b := range c.branches {
+		for _, f := range b.sortedFiles() {
+			tests = append(tests, f.undoTests()...)
+		}
+	}
+	merges := c.askMerges(t, tests)
 	if !c.ledger.Settled() {
 		return
 	}
 	for _, b := range c.branches {
 		whole, arrived := true, true
 		var last *landing
-		for _, name := range slices.Sorted(maps.Keys(b.files)) {
-			f := b.files[name]
+		for _, f := range b.sortedFiles() {
 			at, ok := f.arrival(merges)
 			whole, arrived = whole && f.whollyLanded(), arrived && ok
 			if at != nil && (last == nil || at.order < last.order) {

@@ -2,8 +2,8 @@ package reach
 
 import (
 	"cmp"
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/inquiry"
@@ -54,13 +54,13 @@ func (m merge) textual() bool {
 	return regular(m.from) && regular(m.to) && regular(m.into) && m.from.ID != m.to.ID
 }
 
-// merges holds git's answers: 'y', 'n', or '?' where it could not compare.
-type merges map[merge]byte
+// merges has those that were shown to change nothing.
+type merges map[merge]bool
 
 // carried reports whether the change is known to be in the later version.
 func (answers merges) carried(m merge) bool {
 	modeCarried := m.from.Mode == m.to.Mode || m.into.Mode == m.to.Mode
-	return m.to == m.into || modeCarried && (m.from.ID == m.to.ID && m.into.ID != "" || answers[m] == 'y')
+	return m.to == m.into || modeCarried && (m.from.ID == m.to.ID && m.into.ID != "" || answers[m])
 }
 
 // undone reports whether a landing has a draft's change that the branch later took back.
@@ -112,49 +112,58 @@ func (f *file) undoTests() []merge {
 	return tests
 }
 
-// findHopeful drops the branches whose net change is nowhere on the default
-// branch, which is most of them, before the costlier questions are asked.
+// rarest returns the changed file that the default branch wrote least often.
+func (b *branch) rarest() *file {
+	changed := slices.DeleteFunc(b.sortedFiles(), func(f *file) bool { return !f.changed() })
+	return slices.MinFunc(changed, func(x, y *file) int { return cmp.Compare(len(x.later), len(y.later)) })
+}
+
+// findHopeful drops the branches of which one file's net change is nowhere on the
+// default branch, which is most of them, before the costlier questions are asked.
 func (c *comparison) findHopeful(t *inquiry.Task) {
-	answers := c.askMerges(t, (*file).netTests)
+	var tests []merge
+	for _, b := range c.branches {
+		tests = append(tests, b.rarest().netTests()...)
+	}
+	answers := c.askMerges(t, tests)
 	c.keep(func(b *branch) bool {
-		for _, f := range b.files {
-			if f.changed() && !slices.ContainsFunc(f.later, func(l landing) bool { return answers.carried(merge{f.base, f.tip, l.Content}) }) {
-				return false
-			}
-		}
-		return true
+		f := b.rarest()
+		return slices.ContainsFunc(f.later, func(l landing) bool { return answers.carried(merge{f.base, f.tip, l.Content}) })
 	})
 }
 
-// askMerges tries the merges of every file of every branch in one process.
-func (c *comparison) askMerges(t *inquiry.Task, testsOf func(*file) []merge) merges {
-	answers, sides, into := merges{}, set{}, map[string][]merge{}
-	for _, b := range c.branches {
-		for _, f := range b.files {
-			for _, m := range testsOf(f) {
-				if m.textual() && answers[m] == 0 {
-					answers[m], sides[m.from.ID], sides[m.to.ID] = '?', true, true
-					into[m.into.ID] = append(into[m.into.ID], m)
-				}
+// askMerges tries all the merges in one process, which reads each blob once.
+func (c *comparison) askMerges(t *inquiry.Task, tests []merge) merges {
+	var sides, targets []string
+	position, into := map[string]string{}, map[string][]merge{}
+	for _, m := range slices.DeleteFunc(tests, func(m merge) bool { return !m.textual() }) {
+		for _, id := range [2]string{m.from.ID, m.to.ID} {
+			if position[id] == "" {
+				position[id], sides = strconv.Itoa(len(sides)), append(sides, id)
 			}
 		}
+		if into[m.into.ID] = append(into[m.into.ID], m); len(into[m.into.ID]) == 1 {
+			targets = append(targets, m.into.ID)
+		}
 	}
-	if len(into) == 0 {
-		return answers
+	if len(targets) == 0 {
+		return nil
 	}
-	lines, targets := sides.sorted(), slices.Sorted(maps.Keys(into))
+	lines := sides
 	for _, id := range targets {
-		slices.SortFunc(into[id], func(x, y merge) int { return cmp.Or(cmp.Compare(x.from.ID, y.from.ID), cmp.Compare(x.to.ID, y.to.ID)) })
 		line := []string{id}
 		for _, m := range into[id] {
-			line = append(line, m.from.ID, m.to.ID)
+			line = append(line, position[m.from.ID], position[m.to.ID])
 		}
 		lines = append(lines, strings.Join(line, " "))
 	}
+	answers := merges{}
 	if got := inquiry.Get(t, c.ledger, c.git.Question(probe.Carries, lines...), parse.Counted(len(targets), parse.Lines)); got.OK {
 		for i, line := range got.Value {
-			for j, m := range into[targets[i]][:min(len(line), len(into[targets[i]]))] {
-				answers[m] = line[j]
+			for j, m := range into[targets[i]] {
+				if j < len(line) && line[j] == 'y' {
+					answers[m] = true
+				}
 			}
 		}
 	}

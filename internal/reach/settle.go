@@ -43,7 +43,12 @@ func (r *Result) recheckRefs(t *inquiry.Task) {
 	}
 	l, q := r.ledger(r.forest.Root), r.git.Question(probe.Refs)
 	q.Again = true
-	now := inquiry.Get(t, l, q, parse.Refs)
+	now := inquiry.Get(t, l, q, func(s string) ([]parse.Ref, error) {
+		if s == r.refs.Answer.Stdout {
+			return r.refs.Value, nil
+		}
+		return parse.Refs(s)
+	})
 	own := func(refs []parse.Ref) []parse.Ref {
 		return slices.DeleteFunc(slices.Clone(refs), func(ref parse.Ref) bool { return r.isRecord(ref.Name) })
 	}

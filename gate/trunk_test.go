@@ -1,0 +1,52 @@
+package gate_test
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
+
+// Each branch lands in the commit after its fork and is deleted in the next, so only the right stretch shows it.
+func TestEveryStretchOfTheDefaultBranchIsRead(t *testing.T) {
+	for name, clock := range map[string]string{
+		"a clock that runs forwards":  `1700000000 + i`,
+		"a clock that runs backwards": `1700000000 - i`,
+		"a clock that stands still":   `1700000000`,
+		"a clock that jumps":          `1700000000 + i * 7 % 12`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := gittest.New(t)
+			w.In(w.Clone, `export GIT_COMMITTER_DATE='1600000000 +0000'; git commit -q --allow-empty -m oldest; git branch never
+			for i in $(seq 1 12); do
+				export GIT_COMMITTER_DATE="$((`+clock+`)) +0000"
+				git commit -q --allow-empty -m fork; git switch -q -c b$i; commit f$i $i; git switch -q main
+				git checkout -q b$i -- f$i; git commit -q -m land; git rm -q f$i; git commit -q -m tidy
+			done; publish; git switch -q never; commit g 1; git switch -q main`)
+			var transcript bytes.Buffer
+			r, err := gate.Check(t.Context(), gate.Options{Dir: w.Clone, TranscriptTo: &transcript})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, h := range r.Holdings {
+				if (h.Disposition == report.Integrated) == (h.Name == "never") {
+					t.Errorf("%s is %s", h.Name, h.Disposition)
+				}
+			}
+			recorded, err := transcripts.Read(&transcript)
+			if err != nil {
+				t.Fatal(err)
+			}
+			scans := slices.DeleteFunc(recorded.Probes, func(p transcripts.Probe) bool { return p.Question.Op != probe.Landings })
+			if len(r.Holdings) != 15 || len(scans) != 4 {
+				t.Errorf("%d holdings from %d stretches", len(r.Holdings), len(scans))
+			}
+		})
+	}
+}
