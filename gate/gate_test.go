@@ -109,3 +109,12 @@ func codes(names ...string) []string { return names }
 
 // here makes the script's working directory the one that is asked about.
 const here = `; pwd -P >"$ROOT/target"`
+
+func TestASummaryNamesEachDifferentReasonOnce(t *testing.T) {
+	w := gittest.New(t)
+	w.In(w.Clone, `for i in 1 2 3 4 5 6 7; do git switch -q -c b$i; commit a $i; done; git branch b1-again b1; git branch c b1`)
+	const want = "7 unpushed commits; 1 unpushed commit (3 times); 2 unpushed commits; 3 unpushed commits; 4 unpushed commits; 2 more reasons"
+	if r, err := gate.Check(t.Context(), gate.Options{Dir: w.Clone}); err != nil || r.Sites[0].WouldLose != want {
+		t.Errorf("%q, %v", r.Sites[0].WouldLose, err)
+	}
+}

@@ -63,19 +63,29 @@ func (r *reading) judge(site *report.Site, v verdict.Verdict) {
 	site.WouldLose, site.CouldNotTell = summarize(*site, verdict.Holds), summarize(*site, verdict.CouldNotProve)
 }
 
+// summarize names each different reason of a kind once, up to a few.
 func summarize(site report.Site, kind verdict.Kind) string {
 	const most = 5
 	var parts []string
-	rest := 0
+	times, rest := map[string]int{}, 0
 	for _, reason := range site.Reasons {
+		part := reason.Summary
+		if reason.Site != site.Path {
+			part += " in " + reason.Site
+		}
 		switch {
 		case reason.Kind != kind:
+		case times[part] > 0:
+			times[part]++
 		case len(parts) == most:
 			rest++
-		case reason.Site == site.Path:
-			parts = append(parts, reason.Summary)
 		default:
-			parts = append(parts, reason.Summary+" in "+reason.Site)
+			parts, times[part] = append(parts, part), 1
+		}
+	}
+	for i, part := range parts {
+		if times[part] > 1 {
+			parts[i] += " (" + words.Count(times[part], "time") + ")"
 		}
 	}
 	if rest > 0 {

@@ -11,8 +11,12 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// blobFrom is the size from which an input or output is compressed and stored once.
-const blobFrom = 512
+const (
+	// blobFrom is the size from which an input or output is compressed and stored once.
+	blobFrom = 512
+	// One of at least repeatedFrom bytes is too, after it was written out plainUses times.
+	repeatedFrom, plainUses = 128, 2
+)
 
 // A payload is a probe's input or output on the wire: [Text] when small, else a
 // numbered blob whose bytes come with its first use only.
@@ -44,22 +48,26 @@ func (p *payload) UnmarshalJSON(data []byte) error {
 }
 
 type packer struct {
-	ids map[string]int
-	zip *gzip.Writer
+	ids, uses map[string]int
+	zip       *gzip.Writer
 	budget
 }
 
 func (p *packer) pack(s string) *payload {
-	if len(s) < blobFrom {
+	if len(s) < repeatedFrom {
+		return &payload{text: Text(s)}
+	}
+	if p.ids == nil {
+		p.ids, p.uses = map[string]int{}, map[string]int{}
+	}
+	if len(s) < blobFrom && p.uses[s] < plainUses {
+		p.uses[s]++
 		return &payload{text: Text(s)}
 	}
 	id, seen := p.ids[s]
 	_ = p.blob(len(s), !seen) // an excess shows again when the line is charged
 	if seen {
 		return &payload{blob: blob{ID: id}}
-	}
-	if p.ids == nil {
-		p.ids = map[string]int{}
 	}
 	p.ids[s] = len(p.ids) + 1
 	return &payload{blob: blob{len(p.ids), len(s), p.compress(s)}}

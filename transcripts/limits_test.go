@@ -19,11 +19,14 @@ import (
 
 const mib = 1 << 20
 
-// gzipBomb unpacks to n MiB of zeros. Gzip members can be joined, so one is compressed and repeated.
-func gzipBomb(n int) string {
+// gzipBomb unpacks to n MiB of zeros.
+func gzipBomb(n int) string { return gzipRepeated("\x00", n) }
+
+// gzipRepeated unpacks to n MiB of a text. Gzip members can be joined, so one is compressed and repeated.
+func gzipRepeated(text string, n int) string {
 	var member bytes.Buffer
 	w := gzip.NewWriter(&member)
-	_, _ = w.Write(make([]byte, mib))
+	_, _ = io.WriteString(w, strings.Repeat(text, mib/len(text)))
 	w.Close()
 	return base64.StdEncoding.EncodeToString(bytes.Repeat(member.Bytes(), n))
 }
@@ -72,6 +75,7 @@ func TestHostileFilesAreRefusedInBoundedMemory(t *testing.T) {
 		{"a size with nothing behind it", afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, 256*mib, gzipBomb(1))), "does not unpack", 8},
 		{"a blob used without end", afterRun(reused...), "more than the limit of 4 GiB", 24},
 		{"a blob that is not there", afterRun(withResult(`{"blob":7}`)), "out of order", 4},
+		{"a packed list of empty holdings", afterRun(fmt.Sprintf(`{"seq":0,"type":"end","prev":"","safeHoldings":{"blob":1,"size":%d,"gzip":%q}}`, 16*mib, gzipRepeated("{}, ", 16))), "more than the limit of 512 MiB", 40},
 		{"a list of empty reasons", afterRun(`{"seq":0,"type":"verdict","prev":"","reasons":[` + strings.Repeat("{},", 3*mib) + "{}]}"), "more than the limit of 512 MiB", 48},
 	} {
 		t.Run(c.name, func(t *testing.T) {

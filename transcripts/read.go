@@ -147,8 +147,12 @@ func (d *decoder) verdict(line []byte) error {
 }
 
 func (d *decoder) end(line []byte) error {
-	var e End
-	if err := json.Unmarshal(line, &e); err != nil {
+	var r endRecord
+	if err := json.Unmarshal(line, &r); err != nil {
+		return err
+	}
+	e, err := d.blobs.end(r)
+	if err != nil {
 		return err
 	}
 	processes := 0

@@ -1,6 +1,7 @@
 package transcripts
 
 import (
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -36,6 +37,41 @@ type verdictRecord struct {
 type endRecord struct {
 	link
 	End
+	// SafeHoldings is the JSON of the holdings that follow End's.
+	SafeHoldings *payload `json:"safeHoldings,omitempty"`
+}
+
+// end packs the safe holdings, which come last, if there are many.
+func (p *packer) end(l link, e End) (endRecord, error) {
+	const many = 100
+	plain := len(e.Holdings)
+	for plain > 0 && (e.Holdings[plain-1].Disposition == report.Published || e.Holdings[plain-1].Disposition == report.Integrated) {
+		plain--
+	}
+	if len(e.Holdings)-plain <= many {
+		return endRecord{link: l, End: e}, nil
+	}
+	more, err := json.Marshal(e.Holdings[plain:])
+	if err != nil {
+		return endRecord{}, err
+	}
+	e.Holdings = e.Holdings[:plain]
+	return endRecord{l, e, p.pack(string(more))}, p.line(endType, more)
+}
+
+func (u *unpacker) end(r endRecord) (End, error) {
+	text, err := u.unpack(r.SafeHoldings)
+	if err != nil || text == "" {
+		return r.End, err
+	}
+	data := []byte(text)
+	if err := u.line(endType, data); err != nil {
+		return r.End, err
+	}
+	var more []report.Holding
+	err = json.Unmarshal(data, &more)
+	r.Holdings = append(r.Holdings, more...)
+	return r.End, err
 }
 
 type probeRecord struct {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/internal/holdings"
 	"github.com/converge-gate/converge-gate/internal/transcripttest"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -83,6 +84,43 @@ func TestALargeAnswerIsCompressedAndStoredOnce(t *testing.T) {
 	}
 	if got := transcripttest.Read(t, text).Probes; len(got) != 20 || got[19].Answer.Stdout != answer {
 		t.Error("the last answer did not come back")
+	}
+}
+
+func TestAShortAnswerIsWrittenOutUntilItKeepsComing(t *testing.T) {
+	answer := strings.Repeat("dir ", 50)
+	text, _, err := record(sameAnswers(20, answer))
+	if plain, packed := strings.Count(text, answer), strings.Count(text, `"gzip"`); err != nil || plain != 2 || packed != 1 {
+		t.Errorf("%d plain and %d packed copies, error %v", plain, packed, err)
+	}
+	for _, p := range transcripttest.Read(t, text).Probes {
+		if p.Answer.Stdout != answer {
+			t.Errorf("record %d came back as %q", p.Answer.Seq, p.Answer.Stdout)
+		}
+	}
+}
+
+func TestManySafeHoldingsArePackedAndNoOthers(t *testing.T) {
+	for _, safe := range []int{100, 101} {
+		var all []report.Holding
+		for d, n := range map[report.Disposition]int{report.LocalOnly: 150, report.Undetermined: 1, report.Published: safe - 1, report.Integrated: 1} {
+			for i := range n {
+				all = append(all, report.Holding{Name: fmt.Sprint("branch-", i), Disposition: d})
+			}
+		}
+		holdings.Sort(all)
+		var out strings.Builder
+		r := transcripts.NewRecorder(nil)
+		r.Start(&out, transcripts.Run{})
+		if _, err := r.Finish(report.Report{Holdings: all}); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := strings.Count(out.String(), `"disposition"`), map[int]int{100: 251, 101: 151}[safe]; got != want {
+			t.Errorf("with %d safe holdings, %d are written out, want %d", safe, got, want)
+		}
+		if diff := cmp.Diff(all, transcripttest.Read(t, out.String()).Report().Holdings); diff != "" {
+			t.Error(diff)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package transcripts
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -82,10 +83,12 @@ func (c *chain) end(r report.Report) (string, error) {
 	for _, s := range r.Sites {
 		write(c, verdictRecord{c.next(verdictType), s.Path, s})
 	}
-	write(c, endRecord{c.next(endType), End{
+	record, err := c.blobs.end(c.next(endType), End{
 		Outcome: r.Outcome, Probes: c.probes, GitProcesses: c.processes,
 		Repository: r.Repository, Holdings: r.Holdings, Notes: r.Notes, Space: r.Space,
-	}})
+	})
+	c.err = cmp.Or(c.err, err)
+	write(c, record)
 	c.flush()
 	return hex.EncodeToString(c.whole.Sum(nil)), c.err
 }
