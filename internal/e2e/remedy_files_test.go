@@ -21,6 +21,7 @@ func TestRemediesForFiles(t *testing.T) {
 			rm src/main.txt; ln -s nowhere link; echo IGNORED >dist/out; echo IGNORED >.qwen-session`},
 		{name: "ignored file in a new directory", script: `mkdir new; echo WORK1 >new/a; echo IGNORED >new/a.env`},
 		{name: "container worktree", script: `cd "$TREE"; commit a WORK1; echo WORK2 >b; containerize "$TREE"`},
+		{name: "only the gitfile is a container's", script: `cd "$TREE"; echo WORK1 >a; echo 'gitdir: /container/ws/.git/worktrees/a' >.git`},
 		{name: "detached container worktree", script: `
 			cd "$TREE"; git checkout -q --detach; commit a WORK1; echo WORK2 >b; containerize "$TREE"`},
 		{name: "core.worktree from a container", script: `

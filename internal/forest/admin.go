@@ -22,7 +22,9 @@ type Admin struct {
 	Recorded string
 	// Container is set when Recorded means nothing on this machine.
 	Container bool
-	Listing   inquiry.Got[map[string]parse.Entry]
+	// Dangling is set when git would not get here by the worktree's gitfile.
+	Dangling bool
+	Listing  inquiry.Got[map[string]parse.Entry]
 
 	// Branch is the ref that HEAD is on, or empty if it is detached.
 	Branch string

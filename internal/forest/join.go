@@ -126,12 +126,10 @@ func (f *Forest) namesBack(t *inquiry.Task, a *Admin, dir string) bool {
 	if gitfile.Target == a.Dir {
 		return true
 	}
-	target := a.ledger.Resolve(t, paths.From(dir, f.rewrite(gitfile.Target))).Value
-	if target.Kind == listing.Absent {
-		a.Container = true
-		return true
-	}
-	return target.Kind == listing.Dir && (target.Text == a.Dir || target.Text == a.ledger.Resolve(t, a.Dir).Value.Text)
+	mapped := f.rewrite(gitfile.Target)
+	target := a.ledger.Resolve(t, paths.From(dir, mapped)).Value
+	a.Dangling = a.Dangling || target.Kind == listing.Absent || mapped != gitfile.Target
+	return target.Kind == listing.Absent || target.Kind == listing.Dir && (target.Text == a.Dir || target.Text == a.ledger.Resolve(t, a.Dir).Value.Text)
 }
 
 func (f *Forest) join(m *match) {

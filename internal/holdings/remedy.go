@@ -45,7 +45,7 @@ func (r remedies) at(s *forest.Site) *script {
 	switch {
 	case !s.Tree:
 		git = []string{"git", "-C", s.Admin.Dir, "--git-dir=.", "--work-tree=."}
-	case s.Admin.Container || r.forest.Super != nil || r.forest.Config.Value.Get("core", "", "worktree") != "":
+	case s.Admin.Container || s.Admin.Dangling || r.forest.Super != nil || r.forest.Config.Value.Get("core", "", "worktree") != "":
 		git = append(git, "--git-dir", s.Admin.Dir, "--work-tree", ".")
 	}
 	return &script{git: git}
