@@ -172,7 +172,10 @@ func (c *comparison) readNetChanges(t *inquiry.Task) {
 				if i, ok := behind.index[id]; ok {
 					return i
 				}
-				return len(behind.commits)
+				if c.floor[id] { // whatever else is missing leads up to it
+					return len(behind.commits)
+				}
+				return len(behind.commits) + 1
 			}
 			slices.SortStableFunc(b.bases, func(x, y string) int { return cmp.Compare(place(x), place(y)) })
 		}
