@@ -15,7 +15,7 @@ func TestTheEdgesOfDisposable(t *testing.T) {
 	keys := gate.Options{Precious: []string{"*.key"}}
 	runStates(t, removableTree(t), map[string]state{
 		"a cache that ignores itself":      {script: selfIgnoring},
-		"a precious file in it":            {selfIgnoring, keys, codes("ignored")},
+		"a precious file in it":            {script: selfIgnoring, options: keys, want: codes("ignored")},
 		"a cache that is not ignored":      {script: `mkdir cache; ` + tag + `cache/CACHEDIR.TAG`, want: codes("uncommitted")},
 		"dist by its children":             {script: childrenIgnored},
 		"a file excepted from that":        {script: childrenIgnored + `; echo x >dist/keep.txt`, want: codes("uncommitted")},
@@ -25,12 +25,12 @@ func TestTheEdgesOfDisposable(t *testing.T) {
 		"dist with a tracked .gitignore":   {script: `commit dist/.gitignore '*'; publish; echo x >dist/out`},
 		"bytecode deep in an ignored tree": {script: `ignore py/; mkdir -p py/a/__pycache__; echo x >py/a/__pycache__/m.pyc`},
 		"a directory among bytecode":       {script: `ignore py/; mkdir -p py/__pycache__/d.pyc; echo x >py/__pycache__/m.pyc`, want: codes("ignored")},
-		"a precious marker":                {`echo x >.qwen-session`, gate.Options{Precious: []string{".qwen-*"}}, codes("uncommitted")},
+		"a precious marker":                {script: `echo x >.qwen-session`, options: gate.Options{Precious: []string{".qwen-*"}}, want: codes("uncommitted")},
 		"a marker that is a symlink":       {script: `ln -s x .qwen-session`, want: codes("uncommitted")},
 		"a file named dist":                {script: `echo x >dist`, want: codes("uncommitted")},
-		"a glob that matches nothing":      {`mkdir dist; echo x >dist/out`, keys, nil},
+		"a glob that matches nothing":      {script: `mkdir dist; echo x >dist/out`, options: keys},
 		"a precious path in a submodule": {
-			withLibrary + `; mkdir sub/dist; echo x >sub/dist/out`, gate.Options{Precious: []string{"sub/dist/out"}}, codes("ignored"),
+			script: withLibrary + `; mkdir sub/dist; echo x >sub/dist/out`, options: gate.Options{Precious: []string{"sub/dist/out"}}, want: codes("ignored"),
 		},
 		"a copied directory":          {script: `ignore data/; mkdir data; echo 1 >data/a; echo 2 >data/b; cp -R data "$CLONE"`},
 		"one whose last file differs": {script: `ignore data/; mkdir data; echo 1 >data/a; cp -R data "$CLONE"; echo 2 >data/b`, want: codes("ignored")},

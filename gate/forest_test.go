@@ -34,10 +34,10 @@ func TestLayoutsOfAClone(t *testing.T) {
 		},
 		"a file where a worktree was": {script: `git worktree add -q --detach "$ROOT/side"; rm -r "$ROOT/side"; echo x >"$ROOT/side"`, want: codes("unaccounted")},
 		"a place beside the clone": {
-			`mkdir -p "$ROOT/repos/agents/old"; echo x >"$ROOT/repos/agents/old/f"`, gate.Options{Places: []string{"../agents"}}, codes("unaccounted"),
+			script: `mkdir -p "$ROOT/repos/agents/old"; echo x >"$ROOT/repos/agents/old/f"`, options: gate.Options{Places: []string{"../agents"}}, want: codes("unaccounted"),
 		},
 		"a symlink in such a place": {
-			`mkdir "$ROOT/repos/agents"; ln -s "$ROOT" "$ROOT/repos/agents/link"`, gate.Options{Places: []string{"../agents"}}, codes("unaccounted"),
+			script: `mkdir "$ROOT/repos/agents"; ln -s "$ROOT" "$ROOT/repos/agents/link"`, options: gate.Options{Places: []string{"../agents"}}, want: codes("unaccounted"),
 		},
 		"litter on the way to a worktree":   {script: `cd "$CLONE"; git worktree add -q --detach .claude/worktrees/fix/b; echo x >.claude/worktrees/fix/.DS_Store`},
 		"a directory beside a tracked hook": {script: `commit .wt/hooks/setup x; publish; mkdir .wt/old; echo x >.wt/old/f`, want: codes("unaccounted")},
@@ -47,10 +47,10 @@ func TestLayoutsOfAClone(t *testing.T) {
 			script: `ignore build/; mkdir "$CLONE/build"; mv "$TREE" "$CLONE/build/moved"`, want: codes("unaccounted"),
 		},
 		"a precious file in a vendored clone": {
-			`ignore build/; git clone -q "$FORGE" "$CLONE/build/dep"; git clone -q "$FORGE" "$CLONE/build/dep/inner"; echo x >"$CLONE/build/dep/inner/a.key"`,
-			gate.Options{Precious: []string{"*.key"}}, codes("unaccounted"),
+			script:  `ignore build/; git clone -q "$FORGE" "$CLONE/build/dep"; git clone -q "$FORGE" "$CLONE/build/dep/inner"; echo x >"$CLONE/build/dep/inner/a.key"`,
+			options: gate.Options{Precious: []string{"*.key"}}, want: codes("unaccounted"),
 		},
-		"a vendored clone with none": {`ignore build/; git clone -q "$FORGE" "$CLONE/build/dep"`, gate.Options{Precious: []string{"*.key"}}, nil},
+		"a vendored clone with none": {script: `ignore build/; git clone -q "$FORGE" "$CLONE/build/dep"`, options: gate.Options{Precious: []string{"*.key"}}},
 	})
 }
 
@@ -64,7 +64,7 @@ func TestSitesThatCouldBeMissed(t *testing.T) {
 		"an unrecorded worktree in a disposable directory": {
 			script: `git worktree add -q --detach dist/deep/b; echo x >dist/deep/b/new; rm "$CLONE/.git/worktrees/b/gitdir"`, want: codes("unaccounted"),
 		},
-		"a place in a disposable directory": {`mkdir -p dist/agents/old; echo x >dist/agents/old/f`, gate.Options{Places: []string{"dist/agents"}}, codes("unaccounted")},
+		"a place in a disposable directory": {script: `mkdir -p dist/agents/old; echo x >dist/agents/old/f`, options: gate.Options{Places: []string{"dist/agents"}}, want: codes("unaccounted")},
 		"a repository at dist":              {script: `git init -q dist`, want: codes("unaccounted")},
 		"an embedded submodule":             {script: `git clone -q "$FORGE" sub; git add sub 2>/dev/null; git commit -q -m sub; publish; cd sub; git branch wip; git switch -q wip; commit a 1; git switch -q main`, want: codes("unpushed")},
 		"a submodule with another's gitfile": {

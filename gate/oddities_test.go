@@ -10,12 +10,6 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-func removableTree(t *testing.T) func(*gittest.World, gate.Options) (report.Report, error) {
-	return func(w *gittest.World, o gate.Options) (report.Report, error) {
-		return gate.Removable(t.Context(), o, w.Tree)
-	}
-}
-
 // Where git warns, writes or looks away in ways that its documentation does not lead one to expect.
 func TestGitsOddities(t *testing.T) {
 	const touch = `; publish; touch -t 200001010000 notes.txt src/main.txt`

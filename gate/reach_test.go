@@ -7,14 +7,13 @@ import (
 )
 
 func TestTheEdgesOfElsewhere(t *testing.T) {
-	const foreign = `GIT_COMMITTER_EMAIL=other@example.invalid git commit-tree -p HEAD -m theirs 'HEAD^{tree}'`
-	const prefetched = `id=$(` + foreign + `); git update-ref refs/prefetch/remotes/origin/topic $id; git checkout -q --detach $id`
+	const prefetched = `id=` + theirs + `; git update-ref refs/prefetch/remotes/origin/topic $id; git checkout -q --detach $id`
 	runStates(t, removableTree(t), map[string]state{
 		"a bare inside the clone": {
-			`commit a 1; git clone -q --bare --no-local "$CLONE" "$CLONE/.git/backup"`, gate.Options{Bare: "$ROOT/repos/ws/.git/backup"}, codes("unpushed"),
+			script: `commit a 1; git clone -q --bare --no-local "$CLONE" "$CLONE/.git/backup"`, options: gate.Options{Bare: "$ROOT/repos/ws/.git/backup"}, want: codes("unpushed"),
 		},
-		"a bare that is the clone": {`commit a 1`, gate.Options{Bare: "$ROOT/repos/ws/.git"}, codes("unpushed")},
-		"a bare that is missing":   {`commit a 1; publish`, gate.Options{Bare: "$ROOT/nowhere"}, nil},
+		"a bare that is the clone": {script: `commit a 1`, options: gate.Options{Bare: "$ROOT/repos/ws/.git"}, want: codes("unpushed")},
+		"a bare that is missing":   {script: `commit a 1; publish`, options: gate.Options{Bare: "$ROOT/nowhere"}},
 		"an annotated tag in a bare": {
 			script: `commit a 1; commit a 2; git tag -a -m v1 v1; git reset -q --hard HEAD~; git init -q --bare "$ROOT/repos/.bare"; git push -q "$ROOT/repos/.bare" v1`,
 		},
@@ -38,7 +37,6 @@ func TestTheEdgesOfElsewhere(t *testing.T) {
 }
 
 func TestTheEdgesOfTheProofByContent(t *testing.T) {
-	const onMain = `on_main() { (cd "$CLONE"; "$@"; git push -q origin main); }; `
 	// An older branch of other work makes the gate read the default branch from before the merge base.
 	const older = onMain + `git -C "$CLONE" branch old; git worktree add -q .wt/old old; (cd .wt/old; commit o 1; publish; squash_merge old); `
 	runStates(t, removableTree(t), map[string]state{

@@ -123,6 +123,12 @@ func TestAWitnessNeedsASiteAndAnswers(t *testing.T) {
 	}
 }
 
+func TestOtherWitnessesDoNotMakeUpForOneThatCitesNothing(t *testing.T) {
+	w := witnessesOf("a")
+	w.unclaimed = witness.NewUnclaimed(about("a", "unclaimed"))
+	wantNotAsked(t, verdict.Of("a", w.everything()))
+}
+
 func TestOf(t *testing.T) {
 	proof := witnessesOf("a").everything()
 	wantNotAsked(t, verdict.Of("b", proof))

@@ -107,10 +107,13 @@ func (w *tree) noteBytecode(dir string, walk []listing.Record) {
 }
 
 // mustSearch reports whether a disposable directory could hide something that is asked about.
-// Status lists a directory as untracked, and no more, when any file in it is not ignored.
 func (w *tree) mustSearch(dir string) bool {
-	c, _ := w.classOf(dir)
-	return c == untracked || w.Deep || w.forest.Unplaced || len(w.Precious) > 0 ||
+	// Status lists a directory as untracked, and no more, when any file in it is not ignored.
+	notAllIgnored := slices.ContainsFunc(w.Status.Value.Untracked, func(entry string) bool {
+		entry = strings.TrimSuffix(entry, "/")
+		return paths.Within(entry, dir) || paths.Within(dir, entry)
+	})
+	return notAllIgnored || w.Deep || w.forest.Unplaced || len(w.Precious) > 0 ||
 		slices.ContainsFunc(w.forest.Places, func(place string) bool { return paths.Within(dir, place) })
 }
 

@@ -120,26 +120,9 @@ func (w *tree) judgeDir(t *inquiry.Task, dir string) {
 			return
 		}
 		w.setAside(w.disposableDir(dir))
-		w.judgeExceptions(t, dir)
 	default:
 		w.judgeWalk(t, dir)
 	}
-}
-
-// judgeExceptions accounts for what is not ignored inside a directory that was set aside.
-func (w *tree) judgeExceptions(t *inquiry.Task, dir string) {
-	var files, dirs []string
-	for _, entry := range w.Status.Value.Untracked {
-		if rel, isDir := strings.CutSuffix(entry, "/"); paths.Within(dir, rel) {
-			if isDir {
-				dirs = append(dirs, rel)
-			} else {
-				files = append(files, rel)
-			}
-		}
-	}
-	w.judgeFiles(t, files)
-	inquiry.Each(t, dirs, func(t *inquiry.Task, dir string) { w.judgeWalk(t, dir, "caches") })
 }
 
 // judgeWalk accounts for everything under dir.
@@ -194,7 +177,6 @@ func (w *tree) judgeCache(t *inquiry.Task, dir string) {
 		return
 	}
 	w.setAside(dir)
-	w.judgeExceptions(t, dir)
 }
 
 // judgeGitlink finds a submodule's .git, or else the files that git does not

@@ -1,0 +1,121 @@
+package gate_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+// spoiling changes the answers to one kind of question, about paths that have this ending.
+func spoiling(op probe.Op, ending string, change func(*probe.Answer)) func(probe.Question, *probe.Answer) {
+	return func(q probe.Question, a *probe.Answer) {
+		if q.Op == op && strings.HasSuffix(q.Path, ending) {
+			change(a)
+		}
+	}
+}
+
+func refuse(a *probe.Answer)  { a.State, a.Stdout, a.Stderr = probe.Refused, "", "no" }
+func silence(a *probe.Answer) { a.Stdout = "" }
+
+func listed(write func(*listing.Writer)) func(*probe.Answer) {
+	return func(a *probe.Answer) {
+		var out listing.Writer
+		write(&out)
+		a.Stdout = out.End()
+	}
+}
+
+func denied(name string) func(*probe.Answer) {
+	return listed(func(out *listing.Writer) { out.Deny(name, context.Canceled) })
+}
+
+// A failed probe is reported as that: it passes nothing, hides nothing else, and is not taken for a finding.
+func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
+	const landed, bare = `commit a 1; publish; squash_merge feat`, `commit a 1; commit a 2; git clone -q --bare --no-local "$CLONE" "$ROOT/repos/.bare"; git reset -q --hard HEAD~`
+	refused, unreadable := codes("git-refused"), codes("unreadable")
+	runStates(t, removableTree(t), map[string]state{
+		"a status, beside an ignored directory": {script: `mkdir dist; echo x >dist/out`, spoil: spoiling(probe.Status, "", refuse), want: refused},
+		"the walk of an untracked directory":    {script: `mkdir new; echo x >new/f`, spoil: spoiling(probe.Walk, "/new", refuse), want: codes("uncommitted", "unreadable")},
+		"the index, beside an untracked directory": {
+			script: `mkdir new; echo x >new/f`, spoil: spoiling(probe.Index, "", refuse), want: codes("uncommitted", "unreadable"),
+		},
+		"the worktree's own registration": {script: `true`, spoil: spoiling(probe.Entries, "/worktrees/a", refuse), want: unreadable},
+		"the directory of remote refs":    {script: `commit a 1`, spoil: spoiling(probe.Walk, "/refs/.", denied("remotes/origin")), want: unreadable},
+		"the directory of all refs":       {script: `commit a 1`, spoil: spoiling(probe.Walk, "/refs/.", denied(".")), want: unreadable},
+		"the directory of tags":           {script: `commit a 1`, spoil: spoiling(probe.Walk, "/refs/.", denied("tags")), want: codes("unpushed", "unreadable")},
+		"an empty list of refs":           {script: `commit a 1; publish`, spoil: spoiling(probe.Refs, "", silence), want: codes("git-refused", "unpushed")},
+		"the HEADs":                       {script: `true`, spoil: spoiling(probe.Objects, "", refuse), want: refused, says: `!names no commit`},
+		"the walk of the history":         {script: `commit a 1`, spoil: spoiling(probe.Commits, "", refuse), want: refused, says: `branch feat is unknown`},
+		"an empty reflog":                 {script: `commit a 1`, spoil: spoiling(probe.Reflog, "", silence), want: codes("git-refused", "unpushed")},
+		"the comparison by content":       {script: landed, spoil: spoiling(probe.Landings, "", refuse), want: codes("unpushed"), says: `^note unpushed commits were not compared`},
+		"the walk with the bare": {
+			script: bare, want: codes("unpushed"), says: `^note the bare repository .* could not be asked`,
+			spoil: func(q probe.Question, a *probe.Answer) {
+				if q.Objects != "" {
+					refuse(a)
+				}
+			},
+		},
+		"the superproject's history": {
+			script: withLibrary + `; cd sub; commit a 1; git reset -q --hard HEAD~`, spoil: spoiling(probe.Since, "", silence), want: refused,
+		},
+		"the list of processes": {script: `true`, spoil: spoiling(probe.Processes, "", refuse), want: unreadable},
+		"a machine that lists none": {
+			script: `true`, spoil: spoiling(probe.Processes, "", listed(func(out *listing.Writer) { out.Add(listing.Value, "unsupported") })),
+			says: `^proof .* it did not look for any`,
+		},
+		"the clock": {script: `true`, options: gate.Options{MinIdle: time.Hour}, spoil: spoiling(probe.Clock, "", refuse), want: unreadable},
+	})
+}
+
+func TestWhatCountsAsTouched(t *testing.T) {
+	const age = `find "$TREE" "$CLONE/.git/worktrees" -exec touch -h -t 200001010000 {} +`
+	idle := gate.Options{MinIdle: time.Hour}
+	runStates(t, removableTree(t), map[string]state{
+		"nothing":                {script: age, options: idle},
+		"only the git directory": {script: age + `; touch "$CLONE/.git/worktrees/a/HEAD"`, options: idle, want: codes("in-use")},
+	})
+}
+
+// Each change is made after the working trees were read, and before the second look.
+func TestWhatMayChangeDuringAReading(t *testing.T) {
+	const detached = `git checkout -q --detach`
+	for name, c := range map[string]struct {
+		state
+		change string
+	}{
+		"a tracking ref":  {change: `git push -q origin HEAD:other`},
+		"a tag":           {state{want: codes("busy")}, `git tag v1`},
+		"a detached HEAD": {state{script: detached, want: codes("busy")}, `commit a 1`},
+		"a registration that had no directory": {
+			state{script: `mv "$TREE" "$ROOT/moved"`, want: codes("busy")}, `git -C "$ROOT/moved" worktree repair`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, changed := world(t, c.script), false
+			dir := map[bool]string{true: w.Clone, false: w.Tree}[c.script != detached]
+			r, err := gate.Check(t.Context(), gate.Options{Dir: w.Clone, Wrap: func(runner probe.Asker) probe.Asker {
+				return probe.AskerFunc(func(ctx context.Context, questions []probe.Question) []probe.Answer {
+					for _, q := range questions {
+						if q.Again && !changed {
+							changed = true
+							w.In(dir, c.change)
+						}
+					}
+					return runner.Ask(ctx, questions)
+				})
+			}})
+			if err != nil || !changed {
+				t.Fatal(changed, err)
+			}
+			c.check(t, w, r)
+		})
+	}
+}
