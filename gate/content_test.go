@@ -35,11 +35,7 @@ func TestWhatAProofByContentSays(t *testing.T) {
 func TestAProofNamesTheLastCommitThatLanded(t *testing.T) {
 	for _, order := range []string{"a b", "b a"} {
 		w := world(t, onMain+`commit a 1; commit b 1; for f in `+order+`; do on_main commit $f 1; done; on_main commit later 1`)
-		r, err := removableTree(t)(w, gate.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		state{says: "landed in " + w.Sh(`git rev-parse --short=10 main~`)}.check(t, w, r)
+		state{says: "landed in " + w.Sh(`git rev-parse --short=10 main~`)}.run(t, w, removableTree(t))
 	}
 }
 

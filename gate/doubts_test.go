@@ -2,6 +2,8 @@ package gate_test
 
 import (
 	"context"
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +21,8 @@ func spoiling(op probe.Op, ending string, change func(*probe.Answer)) func(probe
 		}
 	}
 }
+
+var objectID = regexp.MustCompile(`[0-9a-f]{40,}`)
 
 func refuse(a *probe.Answer)  { a.State, a.Stdout, a.Stderr = probe.Refused, "", "no" }
 func silence(a *probe.Answer) { a.Stdout = "" }
@@ -65,6 +69,37 @@ func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 		"the superproject's history": {
 			script: withLibrary + `; cd sub; commit a 1; git reset -q --hard HEAD~`, spoil: spoiling(probe.Since, "", silence), want: refused,
 		},
+		"the shape of the default branch": {
+			script: onMain + `commit a 1; on_main commit a 1`, spoil: spoiling(probe.History, "", silence), want: codes("unpushed"),
+		},
+		"the second look at the HEADs": {
+			script: `true`, want: refused,
+			spoil: func(q probe.Question, a *probe.Answer) {
+				if q.Again && q.Op == probe.Objects {
+					refuse(a)
+				}
+			},
+		},
+		"a status against another HEAD": {
+			script: `true`, want: codes("busy"),
+			spoil: spoiling(probe.Status, "", func(a *probe.Answer) {
+				a.Stdout = objectID.ReplaceAllStringFunc(a.Stdout, func(id string) string { return strings.Repeat("1", len(id)) })
+			}),
+		},
+		"a status that excepts a file from a disposable directory": {
+			script: `mkdir dist; echo x >dist/keep`, want: codes("uncommitted"), spoil: spoiling(probe.Status, "", func(a *probe.Answer) { a.Stdout += "? dist/keep\x00" }),
+		},
+		"the look at a stray":     {script: `mkdir -p .wt/old`, spoil: spoiling(probe.Walk, "/.wt/old", refuse), want: unreadable},
+		"the .git of a stray":     {script: `git init -q made`, spoil: spoiling(probe.Read, "/made/.git", refuse), want: unreadable},
+		"the .git of a submodule": {script: withLibrary, spoil: spoiling(probe.Read, "/sub/.git", refuse), want: unreadable},
+		"a remote's directory": {
+			script: `commit a 1; publish`, want: codes("unpushed", "unreadable"), says: `^note remote origin proves nothing: its directory could not be read`,
+			spoil: func(q probe.Question, a *probe.Answer) {
+				if q.Op == probe.Resolve && strings.HasSuffix(q.Input, "/forge.git/.\x00") {
+					refuse(a)
+				}
+			},
+		},
 		"the list of processes": {script: `true`, spoil: spoiling(probe.Processes, "", refuse), want: unreadable},
 		"a machine that lists none": {
 			script: `true`, spoil: spoiling(probe.Processes, "", listed(func(out *listing.Writer) { out.Add(listing.Value, "unsupported") })),
@@ -74,12 +109,27 @@ func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 	})
 }
 
+func TestTooManyRegistrationsKeepEverythingAround(t *testing.T) {
+	runStates(t, checkClone(t), map[string]state{
+		"with a stray outside the clone": {
+			script: `git worktree remove .; mkdir -p "$CLONE/.git/worktrees" "$ROOT/agents/a" "$ROOT/agents/b"`, options: gate.Options{Places: []string{"$ROOT/agents"}},
+			want: codes("limit"), says: "more than 10,000 registrations\nmore than 10,000 sites\n!site ROOT/agents",
+			spoil: spoiling(probe.Entries, "/.git/worktrees", listed(func(out *listing.Writer) {
+				for i := range 10_002 {
+					out.Add(listing.Dir, fmt.Sprint("1 w", i))
+				}
+			})),
+		},
+	})
+}
+
 func TestWhatCountsAsTouched(t *testing.T) {
 	const age = `find "$TREE" "$CLONE/.git/worktrees" -exec touch -h -t 200001010000 {} +`
 	idle := gate.Options{MinIdle: time.Hour}
 	runStates(t, removableTree(t), map[string]state{
-		"nothing":                {script: age, options: idle},
-		"only the git directory": {script: age + `; touch "$CLONE/.git/worktrees/a/HEAD"`, options: idle, want: codes("in-use")},
+		"nothing":                    {script: age, options: idle},
+		"a part that cannot be read": {script: age, options: idle, spoil: spoiling(probe.Measure, "", denied("1")), want: codes("unreadable")},
+		"only the git directory":     {script: age + `; touch "$CLONE/.git/worktrees/a/HEAD"`, options: idle, want: codes("in-use")},
 	})
 }
 
@@ -115,7 +165,7 @@ func TestWhatMayChangeDuringAReading(t *testing.T) {
 			if err != nil || !changed {
 				t.Fatal(changed, err)
 			}
-			c.check(t, w, r)
+			c.check(t, w, r, nil)
 		})
 	}
 }

@@ -1,6 +1,8 @@
 package gate_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
@@ -14,6 +16,10 @@ func TestWhereADisposableNameCounts(t *testing.T) {
 		"bytecode outside a __pycache__":         {script: `ignore py/; mkdir -p py/__pycache__ py/__pycache__.old; echo x >py/__pycache__.old/m.pyc`, want: codes("ignored")},
 		"a cache under an ignored directory": {
 			script: `ignore tmp/; mkdir -p tmp/c; echo 'Signature: 8a477f597d28d172789f06886806bc55' >tmp/c/CACHEDIR.TAG`, says: `^sets aside tmp/c$`,
+		},
+		"a file excepted from a cache in a new directory": {
+			script: `mkdir -p new/c; cd new/c; printf '*\n!notes\n' >.gitignore; echo 'Signature: 8a477f597d28d172789f06886806bc55' >CACHEDIR.TAG; echo x >notes`,
+			want:   codes("uncommitted"),
 		},
 		"litter in one is not named twice": {
 			script: `mkdir dist; echo x >dist/.DS_Store; echo x >dist/out`, options: gate.Options{Deep: true}, says: `^sets aside dist$`,
@@ -47,6 +53,16 @@ func TestFilesThatGitCannotCompareAlone(t *testing.T) {
 		"a submodule at another commit": {
 			script: withLibrary + `; cd sub; commit a 1; publish; cd ..; commit .gitattributes 'sub filter=x'; publish; git config filter.x.clean cat`,
 			want:   codes("uncommitted"),
+		},
+		"an LFS file under a flag": {
+			script: `commit big "version https://git-lfs.github.com/spec/v1
+oid sha256:` + fmt.Sprintf("%x", sha256.Sum256([]byte("big\n"))) + `
+size 4"; publish; echo big >big; git update-index --assume-unchanged big`,
+		},
+		"an edit under assume-unchanged": {script: `git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: "--no-assume-unchanged -- notes.txt\n!--renormalize"},
+		"an edit under skip-worktree":    {script: `git update-index --skip-worktree notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: "--no-skip-worktree -- notes.txt\n!--renormalize"},
+		"a staged version beside an edit under a flag": {
+			script: `echo 1 >a; git add a; echo 2 >a; git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `of the staged files`,
 		},
 		"an edit that --deep and status both see": {
 			script: `echo x >>notes.txt`, options: gate.Options{Deep: true}, want: codes("uncommitted"), says: "^summary 1 uncommitted file$\n!of the staged files\n!--renormalize",

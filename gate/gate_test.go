@@ -31,3 +31,34 @@ func TestASummaryNamesEachDifferentReasonOnce(t *testing.T) {
 		t.Errorf("%q, %v", r.Sites[0].WouldLose, err)
 	}
 }
+
+func TestWorktreeInTheCloneLeavesOutTheOtherBranches(t *testing.T) {
+	runStates(t, func(w *gittest.World, o gate.Options) (report.Report, error) {
+		o.Dir = w.Clone
+		return gate.Worktree(t.Context(), o)
+	}, map[string]state{
+		"a branch and a stash": {script: `commit a 1; git switch -q --detach main; echo x >notes.txt; git stash -q`, says: "!branch feat\n!^stash"},
+	})
+}
+
+func TestAVerdictCitesWhatItRestsOn(t *testing.T) {
+	const bare = `commit a 1; commit a 2; git clone -q --bare --no-local "$CLONE" "$ROOT/repos/.bare"; git reset -q --hard HEAD~`
+	runStates(t, removableTree(t), map[string]state{
+		"a clean worktree": {script: `true`, says: `the proof cites status of \S+/a$
+			the proof cites index of
+			the proof cites frontier of
+			the proof cites objects of
+			the proof cites refs of
+			the proof cites processes of
+			!the proof cites landings`},
+		"a landed branch":  {script: `commit a 1; publish; squash_merge feat`, says: "the proof cites writes\nthe proof cites landings\nthe proof cites history"},
+		"a bare":           {script: bare, says: "the proof cites refs of ROOT/repos/.bare\nthe proof cites count"},
+		"unpushed commits": {script: `commit a 1`, want: codes("unpushed"), says: "the reason cites refs\nthe reason cites commits"},
+		"files": {
+			script: `echo x >new; mkdir one two; echo x >one/a; echo x >two/a`, want: codes("uncommitted"),
+			says: "the reason cites status\nthe reason cites kinds\nthe reason cites walk of \\S+/one\nthe reason cites walk of \\S+/two",
+		},
+		"a stray":                {script: `mkdir .wt; ln -s x .wt/link`, want: codes("unaccounted"), says: `the reason cites walk of \S+/.wt/link`},
+		"a path that is no site": {script: `cd src` + here, want: codes("unaccounted"), says: `the reason cites resolve`},
+	})
+}

@@ -100,6 +100,11 @@ func TestWhichWeakRecordsCount(t *testing.T) {
 				git update-ref refs/prefetch/remotes/origin/topic HEAD`,
 			want: codes("unpushed"),
 		},
+		"a prefetch of what was picked here under another address": {
+			script: `id=` + theirs + `; git checkout -q --detach; git -c user.email=other@example.invalid cherry-pick --allow-empty -x $id
+				git update-ref refs/prefetch/remotes/origin/topic HEAD`,
+			want: codes("unpushed"),
+		},
 		"a prefetch that a rebase only checked out": {
 			script: `id=` + theirs + `; git update-ref refs/prefetch/remotes/origin/topic $id; git update-ref -m 'pull --rebase: checkout topic' HEAD $id`,
 		},
@@ -110,11 +115,7 @@ func TestWhichWeakRecordsCount(t *testing.T) {
 	t.Run("the CI system's commit is not the submodule's", func(t *testing.T) {
 		w := world(t, withLibrary+`; cd sub; git branch topic `+theirs)
 		s := state{options: gate.Options{CI: transcripts.CI{System: "github", EventSHA: w.Sh(`git -C sub rev-parse topic`)}}, want: codes("unpushed")}
-		r, err := removableTree(t)(w, s.options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		s.check(t, w, r)
+		s.run(t, w, removableTree(t))
 	})
 }
 
@@ -131,6 +132,10 @@ func TestTheEdgesOfLive(t *testing.T) {
 		"a default branch that moved on": {
 			script: `git clone -q "$FORGE" "$ROOT/other"; cd "$ROOT/other"; commit a 1; publish`, options: live,
 			says: "branch feat is integrated\n^rests on origin/main as of the last fetch",
+		},
+		"the proof of several tips": {
+			script: `git checkout -q ` + theirs + `; git update-ref refs/worktree/keep HEAD; commit a 1; git push -q origin HEAD:refs/heads/topic; git reset -q --hard main`, options: live,
+			says: `all its commits exist elsewhere, by a remote's refs, live at \S+ or, if they have moved on, as of the last fetch`,
 		},
 		"a missing remote is no note, but a reason": {
 			script: `commit a 1; mv "$FORGE" "$ROOT/away"`, options: live, want: codes("git-refused", "unpushed"), says: "!^note\nno local record of a push$",

@@ -40,6 +40,13 @@ func TestHowRegistrationsAndDirectoriesAreJoined(t *testing.T) {
 		"a deleted one whose parent in the clone went too": {
 			script: `git worktree add -q --detach "$CLONE/tmp/b"; rm -r "$CLONE/tmp"`, says: `site tmp/b is registration`,
 		},
+		"a gitfile that only the map leads home": {
+			script: `containerize "$TREE"; echo x >new; echo "$TREE/.git" >` + admin + `/gitdir`, options: gate.Options{Map: []string{"/container/ws=$ROOT/repos/ws"}},
+			want: codes("uncommitted"), says: `^remedy git -C \S+ --git-dir `,
+		},
+		"a deleted worktree whose HEAD is no object": {
+			script: `git rev-parse HEAD | tr 0-9a-f 1-9a-f0 >"$ROOT/id"; cd ` + admin + `; mv "$ROOT/id" HEAD; rm -r index logs "$TREE"`, want: codes("git-refused"),
+		},
 		"a HEAD that is a symlink": {
 			script: `commit a 1; ln -sf refs/heads/feat ` + admin + `/HEAD`, want: codes("unpushed"), says: "branch feat is local_only\n!^detached",
 		},
@@ -117,6 +124,12 @@ func TestTheRepositoriesOfSubmodules(t *testing.T) {
 		},
 		"a container's gitfile": {
 			script: withLibrary + `; echo 'gitdir: /container/ws/.git/worktrees/a/modules/sub' >sub/.git; echo x >sub/new`, want: codes("uncommitted"),
+		},
+		"a container's gitfile for a module that is gone": {
+			script: withLibrary + `; echo 'gitdir: /container/ws/.git/worktrees/a/modules/other' >sub/.git`, want: codes("unaccounted"),
+		},
+		"a gitfile for another clone's module of that name": {
+			script: withLibrary + `; mkdir "$ROOT/other"; cp -R ` + modules + ` "$ROOT/other"; echo "gitdir: $ROOT/other/modules/sub" >sub/.git`, want: codes("unaccounted"),
 		},
 		"a worktree of one is named": {
 			script: withLibrary + `; git -C sub worktree add -q --detach "$ROOT/side"; echo x >"$ROOT/side/new"`,

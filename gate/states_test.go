@@ -22,7 +22,7 @@ import (
 func TestMain(m *testing.M) { gittest.Main(m) }
 
 // read runs a reader, and makes sure that it changed nothing and that its transcript replays.
-func read(t *testing.T, w *gittest.World, o gate.Options, reader func(gate.Options) (report.Report, error)) report.Report {
+func read(t *testing.T, w *gittest.World, o gate.Options, reader reader) (report.Report, []transcripts.Probe) {
 	t.Helper()
 	var transcript bytes.Buffer
 	o.TranscriptTo = &transcript
@@ -30,7 +30,7 @@ func read(t *testing.T, w *gittest.World, o gate.Options, reader func(gate.Optio
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := reader(o)
+	r, err := reader(w, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func read(t *testing.T, w *gittest.World, o gate.Options, reader func(gate.Optio
 	if v := gate.Verify(t.Context(), recorded); v.Status != gate.Reproduced {
 		t.Errorf("%+v", v)
 	}
-	return r
+	return r, recorded.Probes
 }
 
 // blocking returns the sorted codes of the reasons that were not waived.
@@ -83,7 +83,7 @@ func runStates(t *testing.T, reader reader, states map[string]state) {
 				w.Clone = strings.TrimSpace(string(target))
 				w.Tree = w.Clone
 			}
-			s.check(t, w, read(t, w, s.optionsIn(w), func(o gate.Options) (report.Report, error) { return reader(w, o) }))
+			s.run(t, w, reader)
 		})
 	}
 }
@@ -111,9 +111,15 @@ func (s state) optionsIn(w *gittest.World) gate.Options {
 	return o
 }
 
-func (s state) check(t *testing.T, w *gittest.World, r report.Report) {
+func (s state) run(t *testing.T, w *gittest.World, reader reader) {
 	t.Helper()
-	said := strings.ReplaceAll(spell(r), w.Root, "ROOT")
+	r, probes := read(t, w, s.optionsIn(w), reader)
+	s.check(t, w, r, probes)
+}
+
+func (s state) check(t *testing.T, w *gittest.World, r report.Report, probes []transcripts.Probe) {
+	t.Helper()
+	said := strings.ReplaceAll(spell(r, probes), w.Root, "ROOT")
 	if diff := cmp.Diff(s.want, blocking(r)); diff != "" || (r.Outcome.ExitCode() == 0) != (s.want == nil) {
 		t.Errorf("%s\n%s", r.Outcome, diff)
 	}
@@ -129,16 +135,25 @@ func (s state) check(t *testing.T, w *gittest.World, r report.Report) {
 }
 
 // spell writes a report with one fact on each line.
-func spell(r report.Report) string {
+func spell(r report.Report, probes []transcripts.Probe) string {
 	var b strings.Builder
+	cite := func(who string, seqs []int) {
+		for _, p := range probes {
+			if slices.Contains(seqs, p.Answer.Seq) {
+				fmt.Fprintf(&b, "%s cites %s of %s\n", who, p.Question.Op, p.Question.Path)
+			}
+		}
+	}
 	for _, s := range r.Sites {
 		fmt.Fprintf(&b, "site %s is %s%s\n", s.Path, map[bool]string{true: "container "}[s.Container], s.Kind)
 		if p := s.Proof; p != nil {
 			fmt.Fprintf(&b, "proof %s: %s\nrests on %s\nsets aside %s\n", s.Path, p.Message, strings.Join(p.RestsOn, ", "), strings.Join(p.SetAside, ", "))
+			cite("the proof", p.Probes)
 		}
 	}
 	for _, x := range r.Reasons() {
 		fmt.Fprintf(&b, "%s %s: %s\nsummary %s\nitems %s\nhint %s\n", x.Code, x.Site, x.Message, x.Summary, strings.Join(x.Items, ", "), x.Hint)
+		cite("the reason", x.Probes)
 	}
 	for _, h := range r.Holdings {
 		fmt.Fprintf(&b, "%s %s is %s: %s\nremedy %s\n", h.Kind, h.Name, h.Disposition, h.Message, h.Remedy)

@@ -18,6 +18,7 @@ func TestEveryStretchOfTheDefaultBranchIsRead(t *testing.T) {
 		"a clock that runs forwards":  `1700000000 + i`,
 		"a clock that runs backwards": `1700000000 - i`,
 		"a clock that stands still":   `1700000000`,
+		"a clock that never ran":      `1600000000`,
 		"a clock that jumps":          `1700000000 + i * 7 % 12`,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -60,7 +60,7 @@ type merges map[merge]bool
 // carried reports whether the change is known to be in the later version.
 func (answers merges) carried(m merge) bool {
 	modeCarried := m.from.Mode == m.to.Mode || m.into.Mode == m.to.Mode
-	return m.to == m.into || modeCarried && (m.from.ID == m.to.ID && m.into.ID != "" || answers[m])
+	return m.to == m.into || modeCarried && (m.from.ID == m.to.ID || answers[m])
 }
 
 // undone reports whether a landing has a draft's change that the branch later took back.
