@@ -109,6 +109,36 @@ func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 	})
 }
 
+func TestAGitDirectoryThatCannotBeListedIsNotAsked(t *testing.T) {
+	runStates(t, checkClone(t), map[string]state{
+		"the clone's": {
+			script: `commit a 1`, spoil: spoiling(probe.Entries, "/ws/.git", refuse), want: codes("unreadable"), says: `^unreadable .claude/worktrees/a:`,
+		},
+	})
+}
+
+// Work that passes from the files to a ref in between is then seen in the files, or seen to move.
+func TestRefsAreListedBeforeAndAfterTheWorkingTrees(t *testing.T) {
+	var order []string
+	_, err := gate.Check(t.Context(), gate.Options{Dir: world(t, `true`).Clone, Wrap: func(runner probe.Asker) probe.Asker {
+		return probe.AskerFunc(func(ctx context.Context, questions []probe.Question) []probe.Answer {
+			var batch []string
+			for _, q := range questions {
+				if q.Op == probe.Refs || q.Op == probe.Status {
+					batch = append(batch, string(q.Op))
+				}
+			}
+			if len(batch) > 0 {
+				order = append(order, strings.Join(batch, " "))
+			}
+			return runner.Ask(ctx, questions)
+		})
+	}})
+	if got := strings.Join(order, ", "); err != nil || got != "refs, status status, refs" {
+		t.Errorf("the batches are %q, %v", got, err)
+	}
+}
+
 func TestTooManyRegistrationsKeepEverythingAround(t *testing.T) {
 	runStates(t, checkClone(t), map[string]state{
 		"with a stray outside the clone": {

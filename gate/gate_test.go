@@ -62,3 +62,11 @@ func TestAVerdictCitesWhatItRestsOn(t *testing.T) {
 		"a path that is no site": {script: `cd src` + here, want: codes("unaccounted"), says: `the reason cites resolve`},
 	})
 }
+
+func TestAHoldingHasTheTimeOfItsLastCommit(t *testing.T) {
+	w := world(t, onMain+`at 7; commit a 1`)
+	r, err := gate.Check(t.Context(), gate.Options{Dir: w.Clone})
+	if err != nil || r.Holdings[0].Time == nil || r.Holdings[0].Time.Unix() != 1_900_000_007 {
+		t.Errorf("%+v, %v", r.Holdings, err)
+	}
+}

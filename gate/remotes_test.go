@@ -30,6 +30,9 @@ func TestWhichRemotesCount(t *testing.T) {
 		"the longest rewriting of its URL": {
 			script: tracked + `tracked to:clone; git config "url.$CLONE.insteadOf" to:clone; git config url.https://forge.invalid/.insteadOf to:`, want: codes("unpushed"),
 		},
+		"a rewriting of other URLs": {
+			script: tracked + `tracked "$CLONE"; git config url.https://forge.invalid/.insteadOf forge:`, want: codes("unpushed"), says: inside,
+		},
 		"a rewriting for pushes that leads away": {
 			script: tracked + `tracked "$CLONE"; git config url.https://forge.invalid/.pushInsteadOf "$CLONE"`, want: codes("unpushed"), says: inside,
 		},

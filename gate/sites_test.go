@@ -47,6 +47,11 @@ func TestHowRegistrationsAndDirectoriesAreJoined(t *testing.T) {
 		"a deleted worktree whose HEAD is no object": {
 			script: `git rev-parse HEAD | tr 0-9a-f 1-9a-f0 >"$ROOT/id"; cd ` + admin + `; mv "$ROOT/id" HEAD; rm -r index logs "$TREE"`, want: codes("git-refused"),
 		},
+		"a FIFO in a registration": {script: `mkfifo ` + admin + `/pipe`, want: codes("unreadable"), says: `/pipe is a FIFO`},
+		"worktrees 65 deep": {
+			script: `git rm -q -r .; git commit -q -m empty; publish; for i in $(seq 64); do git worktree add -q --detach d; cd d; done; echo x >new`,
+			want:   codes("limit"), says: `^limit .claude/worktrees/a(/d){64}: sites nest more than 64`,
+		},
 		"a HEAD that is a symlink": {
 			script: `commit a 1; ln -sf refs/heads/feat ` + admin + `/HEAD`, want: codes("unpushed"), says: "branch feat is local_only\n!^detached",
 		},
@@ -94,6 +99,10 @@ func TestWhereTheSearchEnds(t *testing.T) {
 		"a worktree far from its clone": {
 			script: `mkdir "$ROOT/far"; cd "$ROOT/far"; echo 'gitdir: /container/ws/.git/worktrees/a' >.git` + here,
 			want:   codes("git-refused"), says: "the .git file in ROOT/far leads nowhere\nhint .* with -C",
+		},
+		"a subdirectory of a clone with no worktrees": {script: `git clone -q "$FORGE" "$ROOT/plain"; cd "$ROOT/plain/src"` + here},
+		"a subdirectory, where the top is wanted": {
+			script: `cd src` + here, options: gate.Options{Top: true}, want: codes("git-refused"), says: "is not the top of a checkout$\n^hint name the directory that has the .git",
 		},
 		"a core.worktree that is a file": {script: `git config core.worktree "$CLONE/notes.txt"`},
 	})

@@ -28,6 +28,12 @@ func TestEachTipGetsOneDispositionAndOneReason(t *testing.T) {
 		"more refs than can be named": {
 			script: `for i in $(seq 24); do git switch -q -c b$i main; git commit -q --allow-empty -m $i; done; git push -q --all origin`, says: `^rests on .*, and 4 more refs$`,
 		},
+		"a remote's branch that shares no history": {
+			script: `git push -q origin $(git commit-tree -m pages 'HEAD^{tree}'):refs/heads/pages; commit a 1`, want: codes("unpushed"), says: `feat has 1 unpushed commit:`,
+		},
+		"the main of a remote that proves nothing": {
+			script: `commit a 1; publish; git remote add self "$CLONE"; git update-ref refs/remotes/self/main HEAD`, says: "branch feat is published\nits time is not recorded",
+		},
 		"a symbolic branch": {script: `commit a 1; git symbolic-ref refs/heads/alias refs/heads/feat`, want: codes("unpushed"), says: once},
 		"the commits of a branch": {
 			script: `for i in 1 2 3 4 5 6; do commit f$i x; done`, want: codes("unpushed"),
@@ -67,7 +73,8 @@ func TestEachTipGetsOneDispositionAndOneReason(t *testing.T) {
 		},
 	})
 	runStates(t, removableTree(t), map[string]state{
-		"the stash is not a worktree's": {script: `echo x >notes.txt; git stash -q`, says: "!^stash\n!branch main"},
+		"nor is a branch, beside a ref of its own": {script: `git branch aaa ` + theirs + `; git update-ref refs/worktree/keep HEAD`},
+		"the stash is not a worktree's":            {script: `echo x >notes.txt; git stash -q`, says: "!^stash\n!branch main"},
 	})
 }
 
