@@ -46,6 +46,9 @@ func TestFilesThatGitCannotCompareAlone(t *testing.T) {
 		"a filter in the worktree's own config never runs": {
 			script: attributes + `git config extensions.worktreeConfig true; git config --worktree filter.x.clean "touch '$ROOT/ran'; cat"; touch -t 200001010000 notes.txt`,
 		},
+		"a file that equals its blob, which git would add otherwise": {
+			script: `printf 'a\r\n' >dos; git add dos; commit .gitattributes 'dos text'; publish; touch -t 200001010000 dos; ! git diff --quiet 2>/dev/null || exit 1`,
+		},
 		"a filter that only smudges":      {script: attributes + `git config filter.x.smudge cat; echo x >>notes.txt`, want: codes("uncommitted")},
 		"a filtered file":                 {script: attributes + `git config filter.x.clean cat; echo x >>notes.txt`, want: codes("filtered")},
 		"a filtered file's mode":          {script: attributes + `git config filter.x.clean cat; echo x >>notes.txt; chmod +x notes.txt`, want: codes("uncommitted")},
