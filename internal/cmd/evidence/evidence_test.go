@@ -86,6 +86,9 @@ func TestBeforeAndAfter(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("statuses (-want +got):\n%s", diff)
 	}
+	if last := m.Rows[len(m.Rows)-1].Case; last != "locked" {
+		t.Errorf("the last row is %s, and not the one that was not run", last)
+	}
 	for label, revision := range map[string]string{"before": "HEAD~", "after": "HEAD"} {
 		commit := w.In(w.Clone, "git rev-parse "+revision)
 		if !strings.Contains(md, commit) || !strings.Contains(read(label+"/clean/2-check.jsonl"), commit) {

@@ -95,7 +95,13 @@ var (
 	htmlPage string
 )
 
+func (r row) ran() bool {
+	return slices.ContainsFunc(r.Cells, func(c cell) bool { return c.Status != notRun })
+}
+
+// write puts the rows that were run first.
 func (m *matrix) write() error {
+	m.Rows = slices.Concat(slices.DeleteFunc(slices.Clone(m.Rows), func(r row) bool { return !r.ran() }), slices.DeleteFunc(m.Rows, row.ran))
 	functions := template.FuncMap{"base": path.Base, "short": words.Short, "text": cases.MarkdownText}
 	var md, page bytes.Buffer
 	data, err := json.MarshalIndent(m, "", "  ")
