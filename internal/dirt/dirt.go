@@ -52,7 +52,7 @@ type Work struct {
 	Files int
 	// Layered is set when some staged version differs from both HEAD and its file.
 	Layered    bool
-	Conflicted []string
+	Conflicted []parse.Change
 	// Hidden are the changed files that git add would pass over because of a flag.
 	Hidden []string
 	// Stale is set when it would pass over one because of its stat data.

@@ -19,7 +19,9 @@ func Staged(t *inquiry.Task, f *forest.Forest, s *forest.Site) Result {
 	}
 	var names []string
 	for _, c := range w.Status.Value.Changes {
-		names = append(names, c.Path)
+		if names = append(names, c.Path); c.Conflicted {
+			w.Work.Conflicted = append(w.Work.Conflicted, c)
+		}
 	}
 	if w.Work.Files = len(names); len(names) > 0 {
 		summary := words.Count(len(names), "uncommitted file")

@@ -36,7 +36,7 @@ func (w *tree) judgeChanges(t *inquiry.Task) {
 		}
 		w.Work.Layered = w.Work.Layered || !c.Conflicted && c.Staged != '.' && c.Unstaged != '.'
 		if w.found.uncommitted.add(item{path: c.Path, note: note}, w.Status.Answer); c.Conflicted {
-			w.Work.Conflicted = append(w.Work.Conflicted, c.Path)
+			w.Work.Conflicted = append(w.Work.Conflicted, c)
 		}
 	}
 	w.judgeSuspects(t, suspects, w.Status.Answer)

@@ -52,6 +52,16 @@ func TestRemediesForFiles(t *testing.T) {
 		{name: "edit under core.ignoreStat", script: `
 			cd "$TREE"; git config core.ignoreStat true; commit a one; publish; echo WORK1 >a`},
 		{name: "gone directory with staged files", script: `cd "$TREE"; echo WORK1 >a; git add a; cd ..; rm -rf a`},
+		{name: "gone directory with a conflict", script: `
+			cd "$TREE"; git switch -q -c other; commit notes.txt WORK1; git switch -q feat
+			echo WORK2 >notes.txt; git checkout -q -m other 2>/dev/null || true; git ls-files -u | grep -q .; cd ..; rm -rf a`},
+		{name: "gone directory with a paused merge and an autostash", options: gate.Options{Allow: codes("in-progress")}, script: conflict + `
+			echo WORK3 >new; git add new; git merge -q --autostash main >/dev/null 2>&1 || true; cd ..; rm -rf a`},
+		{name: "gone directory with a file that we deleted and they edited", options: gate.Options{Allow: codes("in-progress")}, script: `
+			commit notes.txt WORK1; cd "$TREE"; git rm -q notes.txt; git commit -q -m gone; git merge -q main >/dev/null || true; cd ..; rm -rf a`},
+		{name: "gone directory with no commit yet", script: `cd "$TREE"; git checkout -q --orphan fresh; echo WORK1 >a; git add a; cd ..; rm -rf a`},
+		{name: "gone directory with a failing hook", script: `
+			mkdir -p .git/hooks; printf '#!/bin/sh\nexit 1\n' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit; cd "$TREE"; echo WORK1 >a; git add a; cd ..; rm -rf a`},
 		{name: "gone and detached", script: `
 			cd "$TREE"; git checkout -q --detach; commit b WORK1; echo WORK2 >a; git add a; containerize "$TREE"; cd ..; rm -rf a`},
 		{name: "nested worktrees that are not ignored", script: `

@@ -68,22 +68,11 @@ func (r remedies) forTip(tip *reach.Tip) string {
 }
 
 func (r remedies) forWorktree(site *forest.Site, work dirt.Work) string {
-	const message = "Unreviewed checkpoint"
-	s := r.at(site)
-	if work.Layered && len(work.Conflicted) > 0 { // git commits no index that has a conflict
-		s.run(append([]string{"update-index", "--add", "--remove", "--"}, work.Conflicted...)...)
-	}
-	if work.Layered || !site.Tree {
-		s.run("commit", "-m", message+" of the staged files")
-	}
-	a := site.Admin
+	s, a := r.at(site), site.Admin
 	if site.Tree {
-		r.stageAll(s, work)
-		s.run("commit", "--allow-empty", "-m", message)
-	}
-	if site.Tree && a.Special["MERGE_AUTOSTASH"].ID != "" { // git applies it when a commit ends the merge
-		r.stageAll(s, work)
-		s.run("commit", "--allow-empty", "-m", message+" of the autostash")
+		s.commitFiles(a, work)
+	} else {
+		s.commitIndex(a, work)
 	}
 	if !r.pushBranch(s, a.Branch, a.Head()) {
 		// The commit's id is not known yet, so the place and the time keep two checkpoints apart.
@@ -91,28 +80,6 @@ func (r remedies) forWorktree(site *forest.Site, work dirt.Work) string {
 		r.pushCheckpoint(s, "HEAD", fmt.Sprintf("%s-%08x", path.Base(site.Path), unique))
 	}
 	return s.String()
-}
-
-func (r remedies) stageAll(s *script, work dirt.Work) {
-	add := []string{"add", "-A"}
-	if work.Sparse {
-		add = append(add, "--sparse")
-	}
-	if len(work.Hidden) > 0 {
-		for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
-			s.run(slices.Concat([]string{"update-index", flag, "--"}, work.Hidden)...)
-		}
-	}
-	if len(work.Skip) > 0 {
-		add = append(add, "--", ".")
-	}
-	for _, rel := range work.Skip {
-		add = append(add, ":(exclude,literal)"+rel)
-	}
-	s.run(add...)
-	if work.Stale {
-		s.run("add", "--renormalize", "--sparse", "-u") // reads every file, whatever its stat data says
-	}
 }
 
 // pushBranch pushes a branch under its own name, if that is sure to be accepted and lands nothing.

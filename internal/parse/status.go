@@ -28,6 +28,8 @@ type Change struct {
 	Conflicted                    bool
 	HeadMode, IndexMode, FileMode string
 	HeadID, IndexID               string
+	// Base, Ours and Theirs are a conflict's stages.
+	Base, Ours, Theirs Content
 }
 
 // ReadStatus reads porcelain version 2, with its branch header and without renames.
@@ -75,7 +77,10 @@ func readChange(kind, rest string) (Change, bool) {
 		}, true
 	}
 	if f := strings.SplitN(rest, " ", 10); kind == "u" && len(f) == 10 {
-		return Change{Path: f[9], Staged: 'U', Unstaged: 'U', Conflicted: true}, true
+		return Change{
+			Path: f[9], Staged: 'U', Unstaged: 'U', Conflicted: true,
+			Base: content(f[2], f[6]), Ours: content(f[3], f[7]), Theirs: content(f[4], f[8]),
+		}, true
 	}
 	return Change{}, false
 }
