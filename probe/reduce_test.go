@@ -1,8 +1,11 @@
 package probe
 
 import (
+	"bufio"
+	"fmt"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func TestRedact(t *testing.T) {
@@ -63,5 +66,32 @@ func TestHasChange(t *testing.T) {
 		if got := newChange(lines(base), lines(c.to)).isIn(lines(c.later)); got != c.want {
 			t.Errorf("%s: %t", name, got)
 		}
+	}
+}
+
+func reduced(t *testing.T, reduce reducer, q Question, output string) string {
+	t.Helper()
+	got, err := reduce(q, bufio.NewReader(iotest.OneByteReader(strings.NewReader(output))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+func TestLandingsKeepsTheWantedWritesAndWhatWasCutShort(t *testing.T) {
+	const log = "c1\x00\n:100644 100755 old new M\x00:a\x00:100644 100644 old new M\x00other\x00" +
+		"c2\x00::100644 100644 000000 one two none DD\x00:a\x00c3\x00\n:1006"
+	const want = "c1 100755 new :a\x00c2 000000 none :a\x00\n:1006"
+	if got := reduced(t, landings, Question{Args: ListOf(":a")}, log); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestCarriesAnswersEachPairOfSides(t *testing.T) {
+	blob := func(text, pairs string) string { return fmt.Sprintf("id %d %s\n%s\n", len(text), pairs, text) }
+	output := blob("a\nb\nc\n", "") + blob("\x00", "") + blob("a\nb\nX\n", "") + blob("a\nY\nc\n", "") +
+		blob("Z\nb\nX\n", "0 2 0 3 0 1 0 9") + blob("\x00", "0 2")
+	if got, want := reduced(t, carries, Question{}, output), "yn??\n?\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
