@@ -3,6 +3,7 @@ package gate_test
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
@@ -50,4 +51,22 @@ func TestEveryStretchOfTheDefaultBranchIsRead(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The branch took back a file that had landed. Without the stretch that shows that, it looks squashed.
+func TestAStretchThatComesBackEmptyPassesNothing(t *testing.T) {
+	const script = onMain + `commit a 1; commit b 1; git rm -q b; git commit -q -m undo; on_main commit a 1
+		cd "$CLONE"; for i in $(seq 9); do at $i; commit m $i; git branch p$i ` + theirs + `; done; git push -q --all origin; git push -q origin :feat
+		on_main commit b 1`
+	runStates(t, checkClone(t), map[string]state{
+		"every stretch answers": {script: script, want: codes("unpushed"), says: `!^note`},
+		"the one with the undone file is empty": {
+			script: script, want: codes("unpushed"), says: `^note unpushed commits were not compared`,
+			spoil: spoiling(probe.Landings, "", func(a *probe.Answer) {
+				if strings.Contains(a.Stdout, " b\x00") {
+					silence(a)
+				}
+			}),
+		},
+	})
 }

@@ -27,7 +27,8 @@ func pathspec(names []string) ([]string, error) {
 }
 
 // landings reduces a raw log to "commit mode id path", ended by a NUL, for each
-// write to a path in Args. The rest of a long history would swamp the transcript.
+// write to a path in Args, and then an end record. The rest of a long history would
+// swamp the transcript.
 func landings(q Question, in *bufio.Reader) (string, error) {
 	wanted := map[string]bool{}
 	for _, name := range q.Args.Items() {
@@ -42,7 +43,7 @@ func landings(q Question, in *bufio.Reader) (string, error) {
 		field, whole := bytes.CutSuffix(fields.Bytes(), []byte{0})
 		switch text := bytes.TrimLeft(field, "\n"); {
 		case !whole:
-			out.Write(field) // what was cut short stays so
+			return out.String() + string(field), nil // what was cut short stays so
 		case len(change) > 0:
 			if wanted[string(field)] {
 				// One mode and one id for each parent and then the commit's, and a status.
@@ -60,7 +61,7 @@ func landings(q Question, in *bufio.Reader) (string, error) {
 			return "", errTooLarge
 		}
 	}
-	return out.String(), fields.Err()
+	return out.String() + ".\x00", fields.Err()
 }
 
 func throughNUL(data []byte, atEOF bool) (advance int, token []byte, err error) {

@@ -109,9 +109,14 @@ type Landing struct {
 	Commit, Path string
 }
 
-// Landings reads the answer to a landings question.
+// Landings reads the answer to a landings question. It needs the end record, since
+// a write that is missed can be the one which shows that a branch undid something.
 func Landings(s string) ([]Landing, error) {
-	return each(s, "\x00", func(record string) (Landing, bool) {
+	records, ended := strings.CutSuffix(s, ".\x00")
+	if !ended {
+		return nil, errCutOff
+	}
+	return each(records, "\x00", func(record string) (Landing, bool) {
 		f := strings.SplitN(record, " ", 4)
 		if len(f) != 4 {
 			return Landing{}, false

@@ -154,5 +154,5 @@ func FuzzGitfile(f *testing.F) {
 }
 
 func FuzzLandings(f *testing.F) {
-	fuzz(f, parse.Landings, every(func(l parse.Landing) bool { return parse.IsID(l.Commit) }), "ID 100644 ID a b\x00ID 000000 ID gone\x00")
+	fuzz(f, parse.Landings, every(func(l parse.Landing) bool { return parse.IsID(l.Commit) }), "ID 100644 ID a b\x00ID 000000 ID gone\x00.\x00")
 }
