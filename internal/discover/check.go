@@ -12,6 +12,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/render"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -99,9 +100,8 @@ func Validate(o gate.Options) error {
 }
 
 func (s *Summary) conclude() {
-	worstFirst := []report.Outcome{report.Unconverged, report.Unknown, report.Converged}
 	slices.SortFunc(s.Repositories, func(a, b Reading) int {
-		return cmp.Or(slices.Index(worstFirst, a.Outcome)-slices.Index(worstFirst, b.Outcome), paths.Compare(a.Path, b.Path))
+		return cmp.Or(render.WorstFirst(a.Outcome, b.Outcome), paths.Compare(a.Path, b.Path))
 	})
 	if len(s.Repositories) > 0 && (len(s.Unread) == 0 || s.Repositories[0].Outcome != report.Converged) {
 		s.Outcome = s.Repositories[0].Outcome

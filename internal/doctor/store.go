@@ -2,11 +2,10 @@ package doctor
 
 import (
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/parse"
 	"github.com/converge-gate/converge-gate/internal/render"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
@@ -41,45 +40,39 @@ func (e examination) store(dir string, wanted bool) Finding {
 	return f
 }
 
-// list returns an answer's records, or why it has none.
-func (e examination) list(q probe.Question) (records []listing.Record, cause string) {
+// ask returns a whole answer with no denial in it, or why there is none.
+func (e examination) ask(q probe.Question) (answer, cause string) {
 	a := e.asker.Ask(e.ctx, []probe.Question{q})[0]
 	records, err := listing.Parse(a.Stdout)
 	if err != nil {
-		return nil, words.Line(a.Stderr + " (" + string(a.State) + ")")
+		return "", words.Line(a.Stderr + " (" + string(a.State) + ")")
 	}
 	for _, r := range records {
 		if r.Kind == listing.Denied {
-			return nil, words.Line(r.Cause)
+			return "", words.Line(r.Cause)
 		}
 	}
-	return records, ""
+	return a.Stdout, ""
 }
 
 // entries returns when each entry of a directory was last written.
 func (e examination) entries(dir string) (written map[string]time.Time, cause string) {
-	records, cause := e.list(probe.Question{Op: probe.Entries, Path: dir})
+	answer, cause := e.ask(probe.Question{Op: probe.Entries, Path: dir})
+	entries, _ := parse.Entries(answer) // it is whole, or there is a cause
 	written = map[string]time.Time{}
-	for _, r := range records {
-		if seconds, name := leadingNumber(r); name != "." {
-			written[name] = time.Unix(seconds, 0)
+	for name, entry := range entries {
+		if name != "." {
+			written[name] = time.Unix(entry.Time, 0)
 		}
 	}
 	return written, cause
 }
 
 func (e examination) measure(dir string) (size int64, cause string) {
-	records, cause := e.list(probe.Question{Op: probe.Measure, Input: string(probe.ListOf(dir))})
-	for _, r := range records {
-		if bytes, _ := leadingNumber(r); r.Kind == listing.Value {
-			size += bytes
-		}
+	answer, cause := e.ask(probe.Question{Op: probe.Measure, Input: string(probe.ListOf(dir))})
+	sizes, _ := parse.Measure(1)(answer) // it is whole, or there is a cause
+	for _, share := range sizes.Shares {
+		size += share.Bytes
 	}
 	return size, cause
-}
-
-func leadingNumber(r listing.Record) (int64, string) {
-	digits, rest, _ := strings.Cut(r.Text, " ")
-	n, _ := strconv.ParseInt(digits, 10, 64) // the probe wrote it
-	return n, rest
 }

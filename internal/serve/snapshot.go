@@ -86,6 +86,5 @@ func readAll(ctx context.Context, o gate.Options, a *archive) (discover.Summary,
 
 // worse keeps a pass from outliving a second reading that found more.
 func worse(a, b report.Outcome) report.Outcome {
-	worstFirst := []report.Outcome{report.Unconverged, report.Unknown, report.Converged}
-	return worstFirst[min(slices.Index(worstFirst, a), slices.Index(worstFirst, b))]
+	return slices.MinFunc([]report.Outcome{a, b}, render.WorstFirst)
 }

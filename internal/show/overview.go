@@ -32,8 +32,7 @@ type entry struct {
 func (o *Overview) Add(file string, t *transcripts.Transcript) {
 	total, _ := tallies(t)
 	o.runs = append(o.runs, entry{file, t.Run, render.NewView(t.Report()), total, caveats(t), t.End != nil})
-	severity := func(e entry) int { return slices.Index([]int{1, 3, 0}, e.View.Outcome.ExitCode()) }
-	slices.SortStableFunc(o.runs, func(a, b entry) int { return severity(a) - severity(b) })
+	slices.SortStableFunc(o.runs, func(a, b entry) int { return render.WorstFirst(a.View.Outcome, b.View.Outcome) })
 }
 
 // Where says on which machine the run was made.
