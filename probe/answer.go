@@ -33,6 +33,8 @@ type Answer struct {
 	State State
 	// Argv is the git command that ran. It is empty when no process was started.
 	Argv []string
+	// Then are the commands that ran after it, for a question that takes several.
+	Then [][]string
 	Exit int
 	// Stdout is git's output, or the result of a file system question.
 	Stdout string
@@ -41,3 +43,6 @@ type Answer struct {
 	Start    time.Time
 	Duration time.Duration
 }
+
+// Processes counts the git processes that the answer took.
+func (a Answer) Processes() int { return min(1, len(a.Argv)) + len(a.Then) }

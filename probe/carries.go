@@ -82,7 +82,8 @@ type sides struct {
 func (s *sides) add(text *string) {
 	const mostKept = 128 << 20
 	if text != nil {
-		if s.size += len(*text); s.size > mostKept {
+		s.size += len(*text)
+		if s.size > mostKept {
 			text = nil
 		}
 	}

@@ -2,11 +2,13 @@ package probe
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
 )
 
 // lock answers "held" or "free". It never creates the file.
@@ -46,13 +48,14 @@ func processes(_ context.Context, q Question, out *listing.Writer) error {
 	}
 	out.Add(listing.Value, "listed")
 	dirs := List(q.Input).Items()
+	ownPipeline := sync.OnceValue(func() map[string]bool { return pipeline(list) })
 	for _, entry := range list {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
 		cwd, err := os.Readlink("/proc/" + entry.Name() + "/cwd")
-		if err != nil || !inAny(dirs, cwd) || descends(os.Getpid(), pid) || descends(pid, os.Getpid()) {
+		if err != nil || !inAny(dirs, cwd) || descends(os.Getpid(), pid) || descends(pid, os.Getpid()) || ownPipeline()[entry.Name()] {
 			continue
 		}
 		if name, _, ok := process(pid); ok {
@@ -61,6 +64,45 @@ func processes(_ context.Context, q Question, out *listing.Writer) error {
 		}
 	}
 	return nil
+}
+
+// pipeline returns the ids of the processes that this one is piped to or from, at any
+// distance. A shell starts them where it starts the gate, and they end when it does.
+// A process that only shares the gate's output, as a background job does, is not among them.
+func pipeline(all []fs.DirEntry) map[string]bool {
+	type ends struct{ input, output, errors string }
+	endsOf := func(pid string) ends { return ends{pipeAt(pid, "0"), pipeAt(pid, "1"), pipeAt(pid, "2")} }
+	feeds := func(from, to ends) bool {
+		return to.input != "" && (to.input == from.output || to.input == from.errors)
+	}
+	others := map[string]ends{}
+	for _, entry := range all {
+		if _, err := strconv.Atoi(entry.Name()); err == nil {
+			others[entry.Name()] = endsOf(entry.Name())
+		}
+	}
+	found := map[string]bool{}
+	// Each direction is followed by itself: whoever else writes to the gate's reader is no part of its pipeline.
+	for _, next := range []func(from, to ends) bool{feeds, func(to, from ends) bool { return feeds(from, to) }} {
+		for queue := []ends{endsOf("self")}; len(queue) > 0; queue = queue[1:] {
+			for pid, other := range others {
+				if !found[pid] && next(queue[0], other) {
+					found[pid] = true
+					queue = append(queue, other)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// pipeAt names the pipe that a process has as a file descriptor, or returns "".
+func pipeAt(pid, descriptor string) string {
+	target, err := os.Readlink("/proc/" + pid + "/fd/" + descriptor)
+	if err != nil || !strings.HasPrefix(target, "pipe:") {
+		return ""
+	}
+	return target
 }
 
 func inAny(dirs []string, name string) bool {

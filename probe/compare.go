@@ -10,9 +10,11 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"os"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
 // same answers "same" for each pair of equal regular files, and stops at the
@@ -24,7 +26,7 @@ func same(ctx context.Context, q Question, out *listing.Writer) error {
 	}
 	other := under(args[0])
 	for _, rel := range List(q.Input).Items() {
-		if kind, _ := other.kind(rel); kind != listing.File || !equalFiles(ctx, q.Path+"/"+rel, args[0]+"/"+rel) {
+		if !isCopy(ctx, paths.From(q.Path, rel), other, rel) {
 			out.Add(listing.Value, "different")
 			break
 		}
@@ -33,21 +35,38 @@ func same(ctx context.Context, q Question, out *listing.Writer) error {
 	return ctx.Err()
 }
 
-// equalFiles takes a file that cannot be read for different, which keeps it.
-func equalFiles(ctx context.Context, a, b string) bool {
-	fileA, left, err := openFile(a)
+// isCopy reports whether a file equals the one at rel in another tree, and is not that
+// very file. It takes one that cannot be read for different, which keeps it.
+func isCopy(ctx context.Context, name string, other rooted, rel string) bool {
+	if kind, _ := other.kind(rel); kind != listing.File {
+		return false
+	}
+	fileA, infoA, err := openRegular(name)
 	if err != nil {
 		return false
 	}
 	defer fileA.Close()
-	fileB, size, err := openFile(b)
+	original := paths.From(other.root, rel)
+	fileB, infoB, err := openRegular(original)
 	if err != nil {
 		return false
 	}
 	defer fileB.Close()
-	if size != left {
-		return false
+	if os.SameFile(infoA, infoB) {
+		// Hard links in two directories each outlive the other. Two ways to one entry, as under a bind mount, do not.
+		_, linked := hardLink(infoA)
+		return linked && differentDirs(paths.Dir(name), paths.Dir(original))
 	}
+	return infoA.Size() == infoB.Size() && equalContent(ctx, fileA, fileB, infoA.Size())
+}
+
+func differentDirs(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && !os.SameFile(first, second)
+}
+
+func equalContent(ctx context.Context, fileA, fileB io.Reader, left int64) bool {
 	bufA, bufB := make([]byte, min(left, 64<<10)), make([]byte, min(left, 64<<10))
 	for left > 0 && ctx.Err() == nil {
 		n := min(left, int64(len(bufA)))
@@ -65,18 +84,52 @@ func equalFiles(ctx context.Context, a, b string) bool {
 // "line-ends" (the same but for CRLF), "lfs" (the blob is the file's LFS
 // pointer), or "different".
 func blobs(ctx context.Context, q Question, out *listing.Writer) error {
+	index := lazySizes{file: strings.TrimSuffix(string(q.Args), "\x00")}
 	for _, item := range List(q.Input).Items() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		id, rel, _ := strings.Cut(item, " ")
-		out.Add(listing.Value, relate(q.Path+"/"+rel, id))
+		name := paths.From(q.Path, rel)
+		if index.showsResized(name, rel, id) {
+			out.Add(listing.Value, "different")
+			continue
+		}
+		out.Add(listing.Value, relate(name, id))
 	}
 	return nil
 }
 
+// smallText is the size up to which a file's line ends are looked at.
+const smallText = 8 << 20
+
+// lazySizes reads the sizes in an index once they are needed, which is seldom.
+type lazySizes struct {
+	file  string
+	sizes map[string]uint32
+}
+
+// showsResized reports whether a large file's size has changed since git compared it
+// with its blob, so that reading it would tell nothing new.
+func (l *lazySizes) showsResized(name, rel, id string) bool {
+	info, err := os.Lstat(name)
+	if err != nil || info.Size() <= smallText || l.file == "" {
+		return false
+	}
+	if l.sizes == nil {
+		l.sizes = recordedSizes(l.file, len(id)/2)
+	}
+	// Zero stands for a size that git does not know. An LFS pointer may since have been replaced by its content.
+	recorded := l.sizes[rel]
+	pointer := lfsPointer(make([]byte, sha256.Size), info.Size())
+	return recorded != 0 && recorded != uint32(info.Size()) && recorded != uint32(len(pointer))
+}
+
+func lfsPointer(sum []byte, size int64) []byte {
+	return fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sum, size)
+}
+
 func relate(name, id string) string {
-	const smallText = 8 << 20
 	f, size, err := openFile(name)
 	if err != nil {
 		return "different"
@@ -91,12 +144,11 @@ func relate(name, id string) string {
 	if _, err := io.CopyN(io.MultiWriter(sinks...), f, size); err != nil {
 		return "different"
 	}
-	pointer := fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", asLFS.Sum(nil), size)
 	unix := bytes.ReplaceAll(text.Bytes(), []byte("\r\n"), []byte("\n"))
 	switch {
 	case hex.EncodeToString(asBlob.Sum(nil)) == id:
 		return "same"
-	case isBlob(pointer, id):
+	case isBlob(lfsPointer(asLFS.Sum(nil), size), id):
 		return "lfs"
 	case len(unix) > 0 && (isBlob(unix, id) || isBlob(bytes.ReplaceAll(unix, []byte("\n"), []byte("\r\n")), id)):
 		return "line-ends"

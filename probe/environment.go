@@ -1,20 +1,11 @@
 package probe
 
 import (
-	"os"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
-)
 
-// inherited is what git needs to find itself and the user's own config and
-// ignore file. Everything else is dropped: a GIT_INDEX_FILE left by a hook
-// would survive any flag.
-var inherited = []string{
-	"PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM",
-	"USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "PROGRAMDATA", "SYSTEMROOT", "PATHEXT", "DEVELOPER_DIR",
-}
+	"github.com/converge-gate/converge-gate/internal/gitexec"
+)
 
 var fixed = []string{
 	"LC_ALL=C",
@@ -31,7 +22,7 @@ var fixed = []string{
 // overrides outrank every config file.
 var overrides = [][2]string{
 	{"core.fsmonitor", ""}, // "false" is run as a command up to git 2.35
-	{"core.hooksPath", os.DevNull},
+	{"core.hooksPath", gitexec.NoFile},
 	{"core.untrackedCache", "false"},
 	{"core.trustctime", "true"},
 	{"core.checkStat", "default"},
@@ -47,15 +38,7 @@ var overrides = [][2]string{
 	{"log.follow", "false"},
 }
 
-func environment() []string {
-	env := slices.Clone(fixed)
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
-	return slices.Clip(env)
-}
+func environment() []string { return slices.Clip(slices.Concat(fixed, gitexec.ToConfigure())) }
 
 // An invocation is the environment and config of one git process.
 type invocation struct {
@@ -65,11 +48,8 @@ type invocation struct {
 
 func (c *invocation) set(key, value string) { c.config = append(c.config, [2]string{key, value}) }
 
-// borrow lets git read another object directory. The path is quoted, since a colon would split it.
-func (c *invocation) borrow(objects string) {
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(objects)
-	c.env = append(c.env, `GIT_ALTERNATE_OBJECT_DIRECTORIES="`+quoted+`"`)
-}
+// borrow lets git read another object directory.
+func (c *invocation) borrow(objects string) { c.env = append(c.env, gitexec.Borrow(objects)) }
 
 func hardened(env []string, q Question) invocation {
 	c := invocation{env: env, config: slices.Clip(overrides)}
@@ -89,13 +69,4 @@ func hardened(env []string, q Question) invocation {
 	// Listed last by the config question, which shows that its answer is whole.
 	c.set("convergegate.end", "true")
 	return c
-}
-
-func (c *invocation) environ() []string {
-	env := append(slices.Clip(c.env), "GIT_CONFIG_COUNT="+strconv.Itoa(len(c.config)))
-	for i, setting := range c.config {
-		n := strconv.Itoa(i)
-		env = append(env, "GIT_CONFIG_KEY_"+n+"="+setting[0], "GIT_CONFIG_VALUE_"+n+"="+setting[1])
-	}
-	return env
 }

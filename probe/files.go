@@ -16,7 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
 // A fileOp writes its findings to out. An error voids the whole answer.
@@ -102,14 +103,23 @@ func (r rooted) kind(rel string) (listing.Kind, error) {
 	if parent != listing.Dir {
 		return listing.Absent, nil
 	}
-	return lstat(path.Join(r.root, rel))
+	return lstat(paths.Join(r.root, rel))
 }
 
 // openFile opens a regular file. It neither follows a symlink nor waits on a FIFO.
 func openFile(name string) (*os.File, int64, error) {
-	f, err := os.OpenFile(name, os.O_RDONLY|openFlags, 0)
+	f, info, err := openRegular(name)
 	if err != nil {
 		return nil, 0, err
+	}
+	return f, info.Size(), nil
+}
+
+// openRegular is [openFile] with all that is known of the file.
+func openRegular(name string) (*os.File, fs.FileInfo, error) {
+	f, err := os.OpenFile(name, os.O_RDONLY|openFlags, 0)
+	if err != nil {
+		return nil, nil, err
 	}
 	info, err := f.Stat()
 	if err == nil && kindOf(name, info.Mode()) != listing.File {
@@ -117,9 +127,9 @@ func openFile(name string) (*os.File, int64, error) {
 	}
 	if err != nil {
 		f.Close()
-		return nil, 0, err
+		return nil, nil, err
 	}
-	return f, info.Size(), nil
+	return f, info, nil
 }
 
 // readFile reads a regular file, or its first most bytes.
@@ -188,7 +198,7 @@ func realPath(name string, known map[string]string) (string, error) {
 	resolved, ok := known[dir]
 	if !ok {
 		var err error
-		resolved, err = filepath.EvalSymlinks(dir)
+		resolved, err = finalPath(dir)
 		if parent := strings.TrimRight(dir, "/"); missing(err) && strings.Contains(parent, "/") {
 			resolved, err = realPath(parent, known)
 		} else if missing(err) {
@@ -230,7 +240,7 @@ func entries(_ context.Context, q Question, out *listing.Writer) error {
 }
 
 // readable names the files of git's own that may be read whole.
-var readable = []string{".git", "gitdir", "commondir", "locked", "HEAD", "FETCH_HEAD", "alternates", "autostash", "stash"}
+var readable = []string{".git", "gitdir", "commondir", "locked", "HEAD", "FETCH_HEAD", "alternates", "autostash", "stash", "shallow"}
 
 func read(_ context.Context, q Question, out *listing.Writer) error {
 	name := path.Base(q.Path)

@@ -2,12 +2,11 @@ package probe
 
 import (
 	"context"
-	"os"
 	"path"
 	"runtime"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
 )
 
 // frontier finds what status cannot show: a .git inside a tracked directory,
@@ -26,8 +25,8 @@ func frontier(ctx context.Context, q Question, out *listing.Writer) error {
 			continue
 		}
 		dir := q.Path + "/" + rel
-		list, err := os.ReadDir(dir)
-		if err != nil && (rel == "." || !missing(err)) {
+		list, err := readDir(dir)
+		if err != nil {
 			out.Deny(rel, err)
 		}
 		for _, entry := range list {

@@ -6,20 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"time"
+
+	"github.com/converge-gate/converge-gate/internal/gitexec"
 )
 
 // runGit returns an error only if git did not run to an exit of its own.
 func (r *Runner) runGit(ctx context.Context, q Question) (Answer, error) {
-	if r.gitErr != nil {
-		return Answer{}, fmt.Errorf("git is not installed, or not on PATH: %w", r.gitErr)
-	}
 	op := gitTable[q.Op]
 	args, err := op.arguments(q)
 	if err != nil {
@@ -34,41 +30,23 @@ func (r *Runner) runGit(ctx context.Context, q Question) (Answer, error) {
 		defer cleanUp()
 	}
 
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	cmd := exec.CommandContext(ctx, r.git, args...)
-	cmd.Dir, cmd.Env = filepath.FromSlash(q.Path), call.environ()
-	cmd.WaitDelay = time.Second
-	isolate(cmd, q.Op == Remote)
+	if op.run != nil {
+		return op.run(ctx, q, args, call)
+	}
+	var out string
+	p := gitexec.Process{Args: args, Dir: q.Path, Variables: call.env, Config: call.config}
+	p.Read = func(stdout io.Reader) (err error) {
+		out, err = op.read(q, stdout)
+		return err
+	}
 	if q.Input != "" {
-		cmd.Stdin = strings.NewReader(q.Input)
+		p.Stdin = strings.NewReader(q.Input)
 	}
-	var stderr head
-	cmd.Stderr = &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return Answer{}, err
+	if q.Op == Remote {
+		p.Terminal = gitexec.Detached
 	}
-	if err := cmd.Start(); err != nil {
-		return Answer{}, err
-	}
-	// A process that left the group could otherwise hold the pipe open for ever.
-	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
-
-	out, readErr := op.read(q, stdout)
-	if readErr != nil {
-		stop()
-	}
-	waitErr := cmd.Wait()
-	a := Answer{Argv: cmd.Args, Exit: cmd.ProcessState.ExitCode(), Stdout: out, Stderr: redact(stderr.String())}
-	var exit *exec.ExitError
-	if errors.As(waitErr, &exit) && exit.Exited() && ctx.Err() == nil {
-		waitErr = nil
-	}
-	if readErr != nil {
-		return a, readErr
-	}
-	return a, waitErr
+	exit, err := gitexec.Run(ctx, p)
+	return Answer{Argv: exit.Argv, Exit: exit.Code, Stdout: out, Stderr: redact(exit.Stderr)}, err
 }
 
 func (op gitOp) arguments(q Question) ([]string, error) {
@@ -130,7 +108,8 @@ func readAll(in *bufio.Reader) (string, error) {
 	var chunks []string
 	for total := 0; ; {
 		chunk, err := in.Peek(in.Size())
-		if total += len(chunk); total > MaxAnswer {
+		total += len(chunk)
+		if total > MaxAnswer {
 			return "", errTooLarge
 		}
 		chunks = append(chunks, string(chunk))
@@ -149,30 +128,4 @@ func whole(reduce func(string) string) reducer {
 		out, err := readAll(in)
 		return reduce(out), err
 	}
-}
-
-// head keeps the first whole lines written to it. A line cut short could hold
-// half a credential that redaction no longer recognises.
-type head struct {
-	kept []byte
-	cut  bool
-}
-
-func (h *head) Write(p []byte) (int, error) {
-	room := 64<<10 - len(h.kept)
-	h.kept, h.cut = append(h.kept, p[:min(room, len(p))]...), h.cut || len(p) > room
-	return len(p), nil
-}
-
-// ReadFrom spares each process a large buffer for a stream that is usually empty.
-func (h *head) ReadFrom(r io.Reader) (int64, error) {
-	return io.CopyBuffer(struct{ io.Writer }{h}, struct{ io.Reader }{r}, make([]byte, 512))
-}
-
-func (h *head) String() string {
-	s := string(h.kept)
-	if h.cut {
-		return s[:strings.LastIndexByte(s, '\n')+1] + "[more was cut]\n"
-	}
-	return s
 }

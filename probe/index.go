@@ -9,11 +9,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
 )
 
 const (
-	statSize        = 40 // ten 32-bit fields, of which the seventh is the mode
+	statSize        = 40 // ten 32-bit fields, of which the seventh is the mode and the last the size
 	assumeUnchanged = 0x8000
 	extendedFlags   = 0x4000
 	skipWorktree    = 0x4000 // in the extended flags
@@ -55,27 +55,48 @@ func index(_ context.Context, q Question, out *listing.Writer) error {
 }
 
 type indexEntry struct {
-	mode            uint32
+	mode, size      uint32
 	id, name        []byte
 	flags, extended uint16
 }
 
-func abridge(data []byte, idSize int) (lines []string, ok bool) {
+// eachEntry visits the entries of an index, and reports whether it understood all of the file.
+// The entry is valid only during the visit.
+func eachEntry(data []byte, idSize int, visit func(*indexEntry)) (ok bool) {
 	if len(data) < 12+idSize || string(data[:4]) != "DIRC" {
-		return nil, false
+		return false
 	}
 	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
 	if version < 2 || version > 4 {
-		return nil, false
+		return false
 	}
 	rest := data[12 : len(data)-idSize]
-	shown := map[string]bool{}
 	var e indexEntry
-	var lastShown []byte
 	for range count {
-		if rest, ok = e.decode(rest, version, idSize); !ok {
-			return nil, false
+		rest, ok = e.decode(rest, version, idSize)
+		if !ok {
+			return false
 		}
+		visit(&e)
+	}
+	return onlyOptionalExtensions(rest)
+}
+
+// recordedSizes returns the size that each file had when git last compared it, cut to
+// 32 bits. It is empty for an index that cannot be read, which only costs time.
+func recordedSizes(index string, idSize int) map[string]uint32 {
+	sizes := map[string]uint32{}
+	data, err := readFile(index, MaxAnswer)
+	if err != nil || !eachEntry(data, idSize, func(e *indexEntry) { sizes[string(e.name)] = e.size }) {
+		clear(sizes)
+	}
+	return sizes
+}
+
+func abridge(data []byte, idSize int) (lines []string, ok bool) {
+	shown := map[string]bool{}
+	var lastShown []byte
+	ok = eachEntry(data, idSize, func(e *indexEntry) {
 		base := bytes.LastIndexByte(e.name, '/') + 1
 		switch {
 		case e.mode == gitlinkMode || e.flags&assumeUnchanged != 0 || e.extended&skipWorktree != 0:
@@ -88,8 +109,8 @@ func abridge(data []byte, idSize int) (lines []string, ok bool) {
 			// A .gitkeep or .gitignore does not make a directory hold tracked files.
 			shown[string(e.name[:base])] = !bytes.HasPrefix(e.name[base:], []byte(".git"))
 		}
-	}
-	return lines, onlyOptionalExtensions(rest)
+	})
+	return lines, ok
 }
 
 // decode reads the entry that follows e, and returns what is left of data.
@@ -99,6 +120,7 @@ func (e *indexEntry) decode(data []byte, version uint32, idSize int) ([]byte, bo
 		return nil, false
 	}
 	e.mode, e.id = binary.BigEndian.Uint32(data[24:]), data[statSize:at-2]
+	e.size = binary.BigEndian.Uint32(data[statSize-4:])
 	e.flags, e.extended = binary.BigEndian.Uint16(data[at-2:]), 0
 	if e.flags&extendedFlags != 0 {
 		e.extended = binary.BigEndian.Uint16(data[at:])

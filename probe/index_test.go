@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/converge-gate/converge-gate/internal/gittest"
-	"github.com/converge-gate/converge-gate/internal/parse"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/probe"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
 )
 
 // measure counts each file toward the innermost directory of Input that holds
@@ -77,7 +77,8 @@ type measurer struct {
 }
 
 func (m *measurer) add(ctx context.Context, name string, t *tally) error {
-	if t.entries++; t.entries > maxEntries {
+	t.entries++
+	if t.entries > maxEntries {
 		return errManyEntries
 	}
 	info, err := os.Lstat(name)

@@ -32,10 +32,32 @@ const (
 	Commits Op = "commits"
 	// Count counts the commits of the range in Input.
 	Count Op = "count"
+	// Unfetched counts the commits that those in Input reach, and that no remote-tracking ref does.
+	Unfetched Op = "unfetched"
+	// Horizon goes up to 1,000 commits back from the one in Input. It gives how many it met, and the last one's time.
+	Horizon Op = "horizon"
 	// History lists the range in Input, children before parents.
 	History Op = "history"
 	// Landings lists what the range in Input wrote to the paths in Args, the newest first.
 	Landings Op = "landings"
+	// Changes is Landings with each commit's time, and the version that each write replaced.
+	Changes Op = "changes"
+	// Renames lists the paths that git takes for renamed between each "commit parent" in Input.
+	Renames Op = "renames"
+	// MergeBase names a commit that all those in Args reach, if there is one.
+	MergeBase Op = "merge-base"
+	// Merge has git merge files in a scratch repository. Input lists blobs, which are numbered from 0.
+	// Each item of Args is "base ours theirs expected", and is answered with a word on how that merge ended.
+	Merge Op = "merge"
+	// Untouched takes the blobs in Input in threes: a base, an edit of it, and a later
+	// version. It says of each whether the later version has no trace of the edit.
+	Untouched Op = "untouched"
+	// Trees finds, in the range in Input and its boundary, a commit for each of the trees in Args.
+	Trees Op = "trees"
+	// Taggers gives the time and the tagger of each annotated tag in Input.
+	Taggers Op = "taggers"
+	// Pointers names the LFS object, if any, that each blob in Input points to.
+	Pointers Op = "pointers"
 	// Since lists every commit from the Unix time in Args on.
 	Since Op = "since"
 	// Describe gives the time, committer and subject of each commit in Input.
@@ -46,49 +68,27 @@ const (
 	// numbered from 0. For each pair of such numbers that follows on a line, it
 	// says whether that line's blob already has the change from one to the other.
 	Carries Op = "carries"
+	// Parents gives the time and the parents of each commit in Input.
+	Parents Op = "parents"
+	// Versions gives the mode and object that each path in Input has in the commit in Args.
+	Versions Op = "versions"
+	// Sizes gives the size of each object in Input.
+	Sizes Op = "sizes"
+	// Earlier resolves the REF@{N} in Args, which can name the value before a reflog's oldest entry.
+	Earlier Op = "earlier"
+	// Mainline follows the first parents of the range in Input, and gives the last commit with its parents.
+	Mainline Op = "mainline"
+	// Pinned names a commit in the history of the one in Input that moved a submodule
+	// to or from a commit. Args are that commit and the submodule's path.
+	Pinned Op = "pinned"
 	// Reflog lists the reflogs of the refs in Input.
 	Reflog Op = "reflog"
-	// Remote lists the refs of the remote in Args. It alone uses the network.
+	// Remote lists the refs of the remote in Args. It uses the network.
 	Remote Op = "remote"
+	// PushRemote is Remote at one of the remote's push URLs, whose number is Input. No other question uses the network.
+	PushRemote Op = "push-remote"
 	// CommittedSettings reads the gate's config file from the blob that Input names.
 	CommittedSettings Op = "committed-settings"
-)
-
-// Questions for the file system and the machine.
-const (
-	// Resolve gives the kind and real path of each path in Input. It follows the
-	// last component only if that is "." or "..".
-	Resolve Op = "resolve"
-	// Kinds gives the kind of each path in Input, taken relative to Path.
-	Kinds Op = "kinds"
-	// Entries lists the directory at Path, with kinds and times.
-	Entries Op = "entries"
-	// Read returns one of git's own small files.
-	Read Op = "read"
-	// Walk lists everything under Path, down to directories that have a .git.
-	Walk Op = "walk"
-	// Index abridges the index file at Path, if its format is plain.
-	Index Op = "index"
-	// Frontier looks inside the directories in Input, relative to Path, and lists
-	// every .git and every directory that is not itself in Input.
-	Frontier Op = "frontier"
-	// Same compares the files in Input under Path and under the directory in Args,
-	// up to the first pair that differs.
-	Same Op = "same"
-	// Blobs compares each file in Input with the object id before it.
-	Blobs Op = "blobs"
-	// Measure gives the size and last change of each directory in Input.
-	Measure Op = "measure"
-	// Settings reads the gate's config file at Path.
-	Settings Op = "settings"
-	// Lock tries the advisory lock at Path, once.
-	Lock Op = "lock"
-	// Processes lists other processes that work in a directory in Input.
-	Processes Op = "processes"
-	// Alive says whether the process id in Args exists.
-	Alive Op = "alive"
-	// Clock tells the time.
-	Clock Op = "clock"
 )
 
 // Git reports whether git answers the question.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/converge-gate/converge-gate/internal/gittest"
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -44,6 +44,8 @@ func TestNoCallersTextBecomesAFlag(t *testing.T) {
 		probe.Config, probe.Refs, probe.Objects, probe.Branch, probe.Status, probe.Staged, probe.Files, probe.Recheck,
 		probe.Attributes, probe.Ignores, probe.Commits, probe.Count, probe.History, probe.Landings, probe.Since,
 		probe.Describe, probe.Writes, probe.Carries, probe.Reflog, probe.CommittedSettings,
+		probe.Changes, probe.Renames, probe.MergeBase, probe.Merge, probe.Untouched, probe.Trees, probe.Taggers, probe.Pointers,
+		probe.Horizon, probe.Unfetched, probe.Parents, probe.Versions, probe.Sizes, probe.Earlier, probe.Mainline, probe.Pinned,
 	} {
 		for _, q := range []probe.Question{{Args: probe.ListOf(flag)}, {Input: flag + "\n"}} {
 			q.Op, q.GitDir, q.Path = op, w.Clone+"/.git", w.Clone

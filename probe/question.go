@@ -12,6 +12,14 @@ type Asker interface {
 	Ask(ctx context.Context, questions []Question) []Answer
 }
 
+// An Expecter is an [Asker] that can start on questions before they are asked.
+type Expecter interface {
+	Asker
+	// Expect returns at once. The caller must go on to ask each of the questions,
+	// and then gets an answer that may be as old as this call.
+	Expect(ctx context.Context, questions []Question)
+}
+
 // AskerFunc makes a function an [Asker].
 type AskerFunc func(ctx context.Context, questions []Question) []Answer
 

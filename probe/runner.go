@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"runtime"
 	"sync"
 	"time"
@@ -23,43 +22,92 @@ type Runner struct {
 	// Progress, if set, is called as each probe finishes, by one goroutine at a time.
 	Progress func(answered, asked int)
 
-	once   sync.Once
-	git    string
-	gitErr error
-	env    []string
+	once sync.Once
+	env  []string
+	// slots has room for each probe that may run at once.
+	slots chan struct{}
 
 	mu              sync.Mutex
+	expected        map[Question]job
 	answered, asked int
 }
 
-// Ask implements [Asker]. It returns when no process that it started is left.
-func (r *Runner) Ask(ctx context.Context, questions []Question) []Answer {
-	r.once.Do(func() {
-		r.git, r.gitErr = exec.LookPath("git")
-		r.env = environment()
-	})
-	r.count(0, len(questions))
-	answers := make([]Answer, len(questions))
-	next := make(chan int, len(questions))
-	for i := range questions {
-		next <- i
-	}
-	close(next)
+// A job answers one question. Of two goroutines that call it, one does the work and the other waits.
+type job func() Answer
+
+func (r *Runner) setUp() {
 	jobs := r.Jobs
 	if jobs <= 0 {
 		jobs = runtime.GOMAXPROCS(0) + 1
 	}
+	r.env = environment()
+	r.slots = make(chan struct{}, jobs)
+	r.expected = map[Question]job{}
+}
+
+// Ask implements [Asker]. It returns when no process for these questions is left.
+func (r *Runner) Ask(ctx context.Context, questions []Question) []Answer {
+	r.once.Do(r.setUp)
+	r.count(0, len(questions))
+	jobs := make([]job, len(questions))
+	r.mu.Lock()
+	for i, q := range questions {
+		jobs[i] = r.expected[q.Key()]
+		if jobs[i] == nil {
+			jobs[i] = r.newJob(ctx, q)
+		}
+		delete(r.expected, q.Key())
+	}
+	r.mu.Unlock()
+
+	answers := make([]Answer, len(questions))
+	spread(cap(r.slots), len(jobs), func(i int) {
+		answers[i] = jobs[i]()
+		r.count(1, 0)
+	}).Wait()
+	return answers
+}
+
+// Expect implements [Expecter].
+func (r *Runner) Expect(ctx context.Context, questions []Question) {
+	r.once.Do(r.setUp)
+	var jobs []job
+	r.mu.Lock()
+	for _, q := range questions {
+		if r.expected[q.Key()] == nil {
+			r.expected[q.Key()] = r.newJob(ctx, q)
+			jobs = append(jobs, r.expected[q.Key()])
+		}
+	}
+	r.mu.Unlock()
+	// One slot stays free for what is asked meanwhile.
+	spread(cap(r.slots)-1, len(jobs), func(i int) { jobs[i]() })
+}
+
+func (r *Runner) newJob(ctx context.Context, q Question) job {
+	return sync.OnceValue(func() Answer {
+		r.slots <- struct{}{}
+		defer func() { <-r.slots }()
+		return r.answer(ctx, q)
+	})
+}
+
+// spread starts goroutines that call do with each number below n, the lowest first.
+func spread(goroutines, n int, do func(int)) *sync.WaitGroup {
+	next := make(chan int, n)
+	for i := range n {
+		next <- i
+	}
+	close(next)
 	var workers sync.WaitGroup
-	for range min(jobs, len(questions)) {
+	for range min(goroutines, n) {
 		workers.Go(func() {
 			for i := range next {
-				answers[i] = r.answer(ctx, questions[i])
-				r.count(1, 0)
+				do(i)
 			}
 		})
 	}
-	workers.Wait()
-	return answers
+	return &workers
 }
 
 func (r *Runner) count(answered, asked int) {

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/configfile"
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/configfile"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
 )
 
 const maxSettings = 1 << 20

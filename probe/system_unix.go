@@ -6,18 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"syscall"
 )
 
 const openFlags = syscall.O_NONBLOCK | syscall.O_NOFOLLOW
-
-// isolate gives git a process group of its own, and ends all of it on
-// cancellation. A new session also takes away the terminal, so ssh cannot prompt.
-func isolate(cmd *exec.Cmd, session bool) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !session, Setsid: session}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-}
 
 // lockHeld tries both kinds of advisory lock. Closing the file releases it.
 func lockHeld(name string) (bool, error) {

@@ -4,26 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
-	"strconv"
-	"syscall"
 
 	"golang.org/x/sys/windows"
 )
 
 const openFlags = 0
-
-// isolate ends git's whole process tree on cancellation: the git on PATH is a
-// launcher for the real one.
-func isolate(cmd *exec.Cmd, _ bool) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
-	cmd.Cancel = func() error {
-		if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() == nil {
-			return nil
-		}
-		return cmd.Process.Kill()
-	}
-}
 
 // lockHeld tries to lock the whole file. Closing it releases the lock.
 func lockHeld(name string) (bool, error) {

@@ -2,16 +2,16 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"io/fs"
-	"os"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
 const (
@@ -24,6 +24,7 @@ const (
 //
 //	top     look at Path alone
 //	dirs    list only directories
+//	first   stop at the first file
 //	enter   go into Path although it has a .git, which is left out
 //	caches  go into directories that have a CACHEDIR.TAG
 func walk(ctx context.Context, q Question, out *listing.Writer) error {
@@ -37,40 +38,44 @@ func walk(ctx context.Context, q Question, out *listing.Writer) error {
 		out.Add(kind, ".")
 		return nil
 	case slices.Contains(args, "top"):
-		return peek(q.Path, out)
+		peek(q.Path, ".", listing.Dir, out)
+		return nil
 	}
 	w := walker{
 		root: q.Path, out: out,
 		dirs: slices.Contains(args, "dirs"), enter: slices.Contains(args, "enter"), caches: slices.Contains(args, "caches"),
+		first: slices.Contains(args, "first"),
 	}
-	return w.dir(ctx, ".")
-}
-
-func peek(dir string, out *listing.Writer) error {
-	switch kind, err := lstat(dir + "/.git"); {
-	case err != nil:
-		out.Deny(".", err)
-	case kind == listing.Absent:
-		out.Add(listing.Dir, ".")
-	default:
-		out.Add(listing.Repo, ".")
+	if err := w.dir(ctx, "."); !errors.Is(err, fs.SkipAll) {
+		return err
 	}
 	return nil
+}
+
+// peek answers under the name rel whether dir has a .git. If not, its kind is plain.
+func peek(dir, rel string, plain listing.Kind, out *listing.Writer) {
+	switch kind, err := lstat(dir + "/.git"); {
+	case err != nil:
+		out.Deny(rel, err)
+	case kind == listing.Absent:
+		out.Add(plain, rel)
+	default:
+		out.Add(listing.Repo, rel)
+	}
 }
 
 type walker struct {
 	root                string
 	out                 *listing.Writer
 	dirs, enter, caches bool
+	first               bool
 	seen                int
 }
 
 func (w *walker) dir(ctx context.Context, rel string) error {
-	full := path.Join(w.root, rel)
-	list, err := os.ReadDir(full)
+	full := paths.Join(w.root, rel)
+	list, err := readDir(full)
 	switch {
-	case missing(err):
-		return nil
 	case err != nil:
 		w.out.Deny(rel, err)
 		return nil
@@ -82,11 +87,9 @@ func (w *walker) dir(ctx context.Context, rel string) error {
 		return nil
 	}
 	w.out.Add(listing.Dir, rel)
-	if w.seen += len(list); w.seen > maxEntries {
-		return errManyEntries
-	}
-	if w.out.Len() > MaxAnswer {
-		return errTooLarge
+	w.seen += len(list)
+	if err := withinLimits(w.seen, w.out); err != nil {
+		return err
 	}
 	for _, entry := range list {
 		child := join(rel, nameOf(entry))
@@ -96,11 +99,24 @@ func (w *walker) dir(ctx context.Context, rel string) error {
 			if err := w.dir(ctx, child); err != nil {
 				return err
 			}
+		case w.first && kind == listing.File:
+			w.out.Add(kind, child)
+			return fs.SkipAll
 		case !w.dirs:
 			w.out.Add(kind, child)
 		}
 	}
 	return ctx.Err()
+}
+
+func withinLimits(entries int, out *listing.Writer) error {
+	switch {
+	case entries > maxEntries:
+		return errManyEntries
+	case out.Len() > MaxAnswer:
+		return errTooLarge
+	}
+	return nil
 }
 
 // nameOf returns an entry's name as git gives it, which on macOS is with accents composed.

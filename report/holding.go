@@ -42,6 +42,8 @@ type Holding struct {
 	Kind        HoldingKind `json:"kind"`
 	Name        string      `json:"name"`
 	Disposition Disposition `json:"disposition"`
+	// LandedOn is the target that has the work, such as origin/main, if one does.
+	LandedOn string `json:"landedOn,omitempty"`
 	// Site and Submodule say where it is, as in a reason.
 	Site      string `json:"site"`
 	Submodule string `json:"submodule,omitempty"`
@@ -50,8 +52,10 @@ type Holding struct {
 	// Waived is set when that reason was waived.
 	Waived  bool   `json:"waived,omitempty"`
 	Message string `json:"message,omitempty"`
-	// Remedy is a POSIX shell command after which the holding is not at risk.
+	// Remedy is a POSIX shell command after which the holding is not at risk, but for what is left out.
 	Remedy string `json:"remedy,omitempty"`
+	// LeftOut says what the remedy does not save, or why there is none. Message ends with it too.
+	LeftOut string `json:"leftOut,omitempty"`
 	// Commit is the tip, or a working tree's HEAD.
 	Commit string `json:"commit,omitempty"`
 	// Time is that of the tip, or of a working tree's last activity. Like GitDir,

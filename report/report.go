@@ -26,6 +26,9 @@ const (
 	RemovableCommand Command = "removable"
 	// WorktreeCommand asks the question of check about one working tree alone.
 	WorktreeCommand Command = "worktree"
+	// SearchCommand asks the question of check or removable about every repository
+	// under a directory. Its sites are those repositories.
+	SearchCommand Command = "search"
 )
 
 // A Report is the result of one reading.
@@ -127,6 +130,8 @@ type Repository struct {
 	PruneExpire string `json:"pruneExpire,omitempty"`
 	// Config is the config file in force, if there is one.
 	Config *Config `json:"config,omitempty"`
+	// UserConfig is the user's own config file, if one is in force.
+	UserConfig *Config `json:"userConfig,omitempty"`
 }
 
 // A Remote is a configured remote.

@@ -2,11 +2,12 @@ package transcripts
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -58,14 +59,15 @@ func (p *packer) pack(s string) *payload {
 		return &payload{text: Text(s)}
 	}
 	if p.ids == nil {
-		p.ids, p.uses = map[string]int{}, map[string]int{}
+		p.ids = map[string]int{}
+		p.uses = map[string]int{}
 	}
 	if len(s) < blobFrom && p.uses[s] < plainUses {
 		p.uses[s]++
 		return &payload{text: Text(s)}
 	}
 	id, seen := p.ids[s]
-	_ = p.blob(len(s), !seen) // an excess shows again when the line is charged
+	p.chargeBlob(len(s), !seen)
 	if seen {
 		return &payload{blob: blob{ID: id}}
 	}
@@ -97,7 +99,8 @@ func (u *unpacker) unpack(p *payload) (string, error) {
 		return string(p.text), nil
 	case p.blob.Gzip == nil && p.blob.ID > 0 && p.blob.ID <= len(u.blobs):
 		s := u.blobs[p.blob.ID-1]
-		return s, u.blob(len(s), false)
+		u.chargeBlob(len(s), false)
+		return s, u.check()
 	case p.blob.Gzip == nil || p.blob.ID != len(u.blobs)+1:
 		return "", fmt.Errorf("blob %d is out of order", p.blob.ID)
 	}
@@ -105,7 +108,8 @@ func (u *unpacker) unpack(p *payload) (string, error) {
 	if size < 0 || size > probe.MaxAnswer {
 		return "", fmt.Errorf("a blob of %d bytes is over the limit of %d MiB", size, probe.MaxAnswer>>20)
 	}
-	if err := u.blob(size, true); err != nil {
+	u.chargeBlob(size, true)
+	if err := u.check(); err != nil {
 		return "", err
 	}
 	zip, err := gzip.NewReader(bytes.NewReader(p.blob.Gzip))

@@ -2,12 +2,15 @@ package transcripts_test
 
 import (
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/view/show"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -18,13 +21,28 @@ func FuzzRead(f *testing.F) {
 		f.Add(vector(f, c.name))
 	}
 	f.Add(afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, mib, gzipBomb(1)), withResult(`{"base64":"/w=="}`)))
+	// Small enough to be let in, and for the fuzzer to change quickly.
+	for _, file := range transcripttest.Hostile(f, vector(f, "valid"), 0.05) {
+		if len(file) < 100<<10 {
+			f.Add(file)
+		}
+	}
 	f.Fuzz(func(t *testing.T, text string) {
+		if strings.HasPrefix(text, "PK") {
+			if read, err := transcripts.Open(transcripttest.File(t, text)); err != nil && read != nil && read.End != nil {
+				t.Fatalf("error %v, with an end record", err)
+			}
+		}
 		for _, text := range []string{text, transcripttest.Rechain(text)} {
 			read, err := transcripts.Read(strings.NewReader(text))
 			if err != nil && (read.End != nil || !errors.Is(err, transcripts.ErrDamaged) && !errors.Is(err, transcripts.ErrNewer)) {
 				t.Fatalf("error %v, with the end record %v", err, read.End)
 			}
-			if v := gate.Verify(t.Context(), read); v.Status == gate.Reproduced && (err != nil || len(read.Probes) == 0) {
+			audit := reading.AuditTranscript(t.Context(), read)
+			if err := show.NewRun(audit).Text(io.Discard); err != nil {
+				t.Fatal(err)
+			}
+			if audit.Status == reading.Reproduced && (err != nil || len(read.Probes) == 0) {
 				t.Fatalf("reproduced from %d probes, with the error %v", len(read.Probes), err)
 			}
 		}

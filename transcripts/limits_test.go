@@ -4,16 +4,19 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/flate"
-	"compress/gzip"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/view/show"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
@@ -22,13 +25,9 @@ const mib = 1 << 20
 // gzipBomb unpacks to n MiB of zeros.
 func gzipBomb(n int) string { return gzipRepeated("\x00", n) }
 
-// gzipRepeated unpacks to n MiB of a text. Gzip members can be joined, so one is compressed and repeated.
+// gzipRepeated unpacks to n MiB of a text.
 func gzipRepeated(text string, n int) string {
-	var member bytes.Buffer
-	w := gzip.NewWriter(&member)
-	_, _ = io.WriteString(w, strings.Repeat(text, mib/len(text)))
-	w.Close()
-	return base64.StdEncoding.EncodeToString(bytes.Repeat(member.Bytes(), n))
+	return base64.StdEncoding.EncodeToString(transcripttest.Repeated{Part: text, Times: n * mib / len(text)}.Gzip())
 }
 
 // zipBomb holds a transcript that unpacks to n MiB of one byte.
@@ -44,7 +43,7 @@ func zipBomb(t *testing.T, n int, fill byte) string {
 	if err == nil {
 		_, err = f.Write(data)
 	}
-	if err = errors.Join(err, archive.Close()); err != nil {
+	if err := errors.Join(err, archive.Close()); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -59,7 +58,7 @@ func withResult(format string, args ...any) string {
 }
 
 func TestHostileFilesAreRefusedInBoundedMemory(t *testing.T) {
-	reused := []string{withResult(`{"blob":1,"size":%d,"gzip":%q}`, 8*mib, gzipBomb(8))}
+	reused := []string{withResult(`{"blob":1,"size":%d,"gzip":%q}`, 8*mib, gzipRepeated("x", 8))}
 	for range 600 {
 		reused = append(reused, withResult(`{"blob":1}`))
 	}
@@ -72,11 +71,12 @@ func TestHostileFilesAreRefusedInBoundedMemory(t *testing.T) {
 		{"a zip of endless lines", zipBomb(t, 4000, '\n'), "line 1", 4},
 		{"a bomb that hides its size", afterRun(withResult(`{"blob":1,"size":600,"gzip":%q}`, gzipBomb(1000))), "does not unpack to the 600 bytes", 24},
 		{"a bomb that declares its size", afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, 1000*mib, gzipBomb(1000))), "over the limit of 256 MiB", 24},
-		{"a size with nothing behind it", afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, 256*mib, gzipBomb(1))), "does not unpack", 8},
-		{"a blob used without end", afterRun(reused...), "more than the limit of 4 GiB", 24},
+		{"a size with nothing behind it", afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, 256*mib, gzipBomb(1))), "limit for a file of", 8},
+		{"a size with less behind it", afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, 8*mib, gzipBomb(1))), "does not unpack", 8},
+		{"a blob used without end", afterRun(reused...), "limit for a file of", 24},
 		{"a blob that is not there", afterRun(withResult(`{"blob":7}`)), "out of order", 4},
-		{"a packed list of empty holdings", afterRun(fmt.Sprintf(`{"seq":0,"type":"end","prev":"","safeHoldings":{"blob":1,"size":%d,"gzip":%q}}`, 16*mib, gzipRepeated("{}, ", 16))), "more than the limit of 512 MiB", 40},
-		{"a list of empty reasons", afterRun(`{"seq":0,"type":"verdict","prev":"","reasons":[` + strings.Repeat("{},", 3*mib) + "{}]}"), "more than the limit of 512 MiB", 48},
+		{"a packed list of empty holdings", afterRun(fmt.Sprintf(`{"seq":0,"type":"end","prev":"","safeHoldings":{"blob":1,"size":%d,"gzip":%q}}`, 16*mib, gzipRepeated("{}, ", 16))), "more than the limit", 40},
+		{"a list of empty reasons", afterRun(`{"seq":0,"type":"verdict","prev":"","reasons":[` + strings.Repeat("{},", 3*mib) + "{}]}"), "more than the limit", 48},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			path := transcripttest.File(t, c.file)
@@ -96,12 +96,60 @@ func TestHostileFilesAreRefusedInBoundedMemory(t *testing.T) {
 }
 
 func TestTheWriterRefusesWhatTheReaderWould(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out gigabytes of answers")
+	}
 	text, _, err := record(sameAnswers(600, strings.Repeat("x", 8*mib)))
 	if err == nil || !strings.Contains(err.Error(), "4 GiB") {
 		t.Errorf("the writer's error is %v", err)
 	}
 	if transcripttest.Read(t, text).End != nil {
 		t.Error("the transcript has an end record")
+	}
+}
+
+// Memory stands in for time too, which a test cannot measure well: whatever took minutes also took gigabytes.
+func TestWhatASmallFileStandsForIsBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out large files")
+	}
+	honest := vector(t, "valid")
+	tampering{name: "rewritten with no change", want: gate.Reproduced}.check(t, transcripttest.WithAnswer(t, honest, "none", transcripttest.Repeated{}))
+	for name, file := range transcripttest.Hostile(t, honest, 100) {
+		path := transcripttest.File(t, file)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		audit, err := reading.AuditFile(t.Context(), path, reading.Expected{})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		run := show.NewRun(audit)
+		if err := errors.Join(run.Text(io.Discard), run.HTML(io.Discard), run.JSON(io.Discard)); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		runtime.ReadMemStats(&after)
+		// This counts what was freed again too, so it is far above the peak.
+		if used := (after.TotalAlloc - before.TotalAlloc) / mib; used > 1500 || len(file) > 500<<10 {
+			t.Errorf("%s, of %d KiB, allocated %d MiB", name, len(file)>>10, used)
+		}
+	}
+}
+
+func TestARealAnswerOpensHoweverWellItCompresses(t *testing.T) {
+	answer := strings.Repeat("? a\x00", 100_000)
+	text, _, err := record(sameAnswers(10, answer))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := transcripttest.Read(t, text).Probes; len(got) != 10 || got[9].Answer.Stdout != answer {
+		t.Error("the last answer did not come back")
+	}
+	unpadded := transcripttest.Rechain(regexp.MustCompile(` +}\n`).ReplaceAllString(text, "}\n"))
+	if _, err := transcripts.Read(strings.NewReader(unpadded)); !errors.Is(err, transcripts.ErrDamaged) {
+		t.Errorf("without its spaces it gives %v", err)
+	}
+	if _, err := transcripts.Open(transcripttest.File(t, transcripttest.Zip(t, map[string]string{transcripts.FileName: text}))); err == nil || !strings.Contains(err.Error(), "unpack it first") {
+		t.Errorf("its zip gives %v", err)
 	}
 }
 

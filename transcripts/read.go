@@ -21,11 +21,24 @@ var (
 	ErrNewer = errors.New("written in a newer format")
 )
 
+// A DamageError is an [ErrDamaged] with its cause.
+type DamageError struct{ Cause error }
+
+func (e DamageError) Error() string { return ErrDamaged.Error() + ": " + e.Cause.Error() }
+
+// Unwrap returns [ErrDamaged] and the cause.
+func (e DamageError) Unwrap() []error { return []error{ErrDamaged, e.Cause} }
+
 // Read decodes a transcript and checks its chain. A transcript that stops after
 // a whole record is no error: its End is nil. With an error, Read also returns
 // the records that came before the fault, and never an End.
-func Read(r io.Reader) (*Transcript, error) {
-	d := decoder{t: &Transcript{}}
+//
+// A transcript that holds far more than its size allows is damaged. Read goes by the
+// bytes that it has had so far, and [Open] by the size of the whole file.
+func Read(r io.Reader) (*Transcript, error) { return read(r, budget{}) }
+
+func read(r io.Reader, b budget) (*Transcript, error) {
+	d := decoder{t: &Transcript{}, blobs: unpacker{budget: b}}
 	whole := sha256.New()
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
@@ -65,17 +78,18 @@ func (d *decoder) fail(line int, err error) (*Transcript, error) {
 	if errors.Is(err, ErrNewer) {
 		return d.t, err
 	}
-	return d.t, fmt.Errorf("%w: line %d: %w", ErrDamaged, line, err)
+	return d.t, DamageError{fmt.Errorf("line %d: %w", line, err)}
 }
 
 func (d *decoder) decode(line []byte) error {
 	d.seq++
+	d.blobs.chargeLine(line)
+	if err := d.blobs.check(); err != nil {
+		return err
+	}
 	var l link
 	if err := json.Unmarshal(line, &l); err != nil {
 		return fmt.Errorf("it is cut off, or no transcript record: %w", err)
-	}
-	if err := d.blobs.line(l.Type, line); err != nil {
-		return err
 	}
 	switch {
 	case l.Type == "":
@@ -116,7 +130,11 @@ func (d *decoder) run(line []byte) error {
 	case version.Format < 1:
 		return errors.New("the run record names no format")
 	}
-	return json.Unmarshal(line, &d.t.Run)
+	if err := json.Unmarshal(line, &d.t.Run); err != nil {
+		return err
+	}
+	d.blobs.chargeRun(d.t.Run)
+	return d.blobs.check()
 }
 
 func (d *decoder) probe(line []byte) error {
@@ -142,6 +160,10 @@ func (d *decoder) verdict(line []byte) error {
 	if r.Name != r.Path {
 		return errors.New("the verdict names two different sites")
 	}
+	d.blobs.chargeSite(r.Site)
+	if err := d.blobs.check(); err != nil {
+		return err
+	}
 	d.t.Sites = append(d.t.Sites, r.Site)
 	return nil
 }
@@ -157,7 +179,7 @@ func (d *decoder) end(line []byte) error {
 	}
 	processes := 0
 	for _, p := range d.t.Probes {
-		processes += min(1, len(p.Answer.Argv))
+		processes += p.Answer.Processes()
 	}
 	if e.Probes != len(d.t.Probes) || e.GitProcesses != processes {
 		return fmt.Errorf("it counts %d probes and %d git processes, but there are %d and %d",

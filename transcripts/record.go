@@ -1,8 +1,8 @@
 package transcripts
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/converge-gate/converge-gate/probe"
@@ -56,7 +56,8 @@ func (p *packer) end(l link, e End) (endRecord, error) {
 		return endRecord{}, err
 	}
 	e.Holdings = e.Holdings[:plain]
-	return endRecord{l, e, p.pack(string(more))}, p.line(endType, more)
+	p.chargeHoldings(more)
+	return endRecord{l, e, p.pack(string(more))}, nil
 }
 
 func (u *unpacker) end(r endRecord) (End, error) {
@@ -65,7 +66,8 @@ func (u *unpacker) end(r endRecord) (End, error) {
 		return r.End, err
 	}
 	data := []byte(text)
-	if err := u.line(endType, data); err != nil {
+	u.chargeHoldings(data)
+	if err := u.check(); err != nil {
 		return r.End, err
 	}
 	var more []report.Holding
@@ -90,6 +92,7 @@ type probeRecord struct {
 	Filters []Text   `json:"filters,omitempty"`
 	Objects Text     `json:"objects,omitempty"`
 	Argv    []Text   `json:"argv,omitempty"`
+	Then    [][]Text `json:"then,omitempty"`
 	Dir     Text     `json:"dir,omitempty"`
 	Stdin   *payload `json:"stdin,omitempty"`
 	Exit    *int     `json:"exit,omitempty"`
@@ -109,6 +112,9 @@ func (p *packer) record(l link, q probe.Question, a probe.Answer) probeRecord {
 		Start: a.Start.UTC(), Duration: a.Duration.Microseconds(), State: a.State,
 		Args: recast[Text](q.Args.Items()), Filters: recast[Text](q.Filters.Items()),
 		GitDir: Text(q.GitDir), Objects: Text(q.Objects), Argv: recast[Text](a.Argv),
+	}
+	for _, argv := range a.Then {
+		r.Then = append(r.Then, recast[Text](argv))
 	}
 	if q.Op.Git() || a.Exit != 0 {
 		r.Dir, r.Exit = Text(q.Path), &a.Exit
@@ -136,6 +142,9 @@ func (u *unpacker) probe(r probeRecord) (Probe, error) {
 		Seq: r.Seq, State: r.State, Argv: recast[string](r.Argv),
 		Start: r.Start, Duration: time.Duration(r.Duration) * time.Microsecond,
 	}
+	for _, argv := range r.Then {
+		a.Then = append(a.Then, recast[string](argv))
+	}
 	in, out, diagnostics := r.Input, r.Result, r.Error
 	if r.Exit != nil {
 		q.Path, a.Exit = string(r.Dir), *r.Exit
@@ -145,5 +154,9 @@ func (u *unpacker) probe(r probeRecord) (Probe, error) {
 	q.Input, errs[0] = u.unpack(in)
 	a.Stdout, errs[1] = u.unpack(out)
 	a.Stderr, errs[2] = u.unpack(diagnostics)
-	return Probe{q, a}, errors.Join(errs[:]...)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return Probe{}, err
+	}
+	u.chargeProbe(Probe{q, a})
+	return Probe{q, a}, u.check()
 }

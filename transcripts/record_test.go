@@ -13,9 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/gittest"
-	"github.com/converge-gate/converge-gate/internal/holdings"
-	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
@@ -56,7 +55,8 @@ func TestAnyBytesSurvive(t *testing.T) {
 		}
 		text, digest, err := record(probes)
 		read, readErr := transcripts.Read(strings.NewReader(text))
-		if err = errors.Join(err, readErr); err != nil {
+		err = errors.Join(err, readErr)
+		if err != nil {
 			t.Fatal(err)
 		}
 		if diff := cmp.Diff(probes, read.Probes); diff != "" {
@@ -77,7 +77,7 @@ func sameAnswers(n int, answer string) []transcripts.Probe {
 }
 
 func TestALargeAnswerIsCompressedAndStoredOnce(t *testing.T) {
-	answer := strings.Repeat("src/some/file.go\x00", 50_000)
+	answer := strings.Repeat("src/some/file.go\x00", 10_000)
 	text, _, err := record(sameAnswers(20, answer))
 	if n := strings.Count(text, `"gzip"`); err != nil || n != 1 || len(text) > len(answer)/20 {
 		t.Errorf("%d copies in %d bytes, error %v", n, len(text), err)
@@ -103,12 +103,12 @@ func TestAShortAnswerIsWrittenOutUntilItKeepsComing(t *testing.T) {
 func TestManySafeHoldingsArePackedAndNoOthers(t *testing.T) {
 	for _, safe := range []int{100, 101} {
 		var all []report.Holding
-		for d, n := range map[report.Disposition]int{report.LocalOnly: 150, report.Undetermined: 1, report.Published: safe - 1, report.Integrated: 1} {
-			for i := range n {
+		counts := map[report.Disposition]int{report.LocalOnly: 150, report.Undetermined: 1, report.Published: safe - 1, report.Integrated: 1}
+		for _, d := range []report.Disposition{report.LocalOnly, report.Undetermined, report.Published, report.Integrated} {
+			for i := range counts[d] {
 				all = append(all, report.Holding{Name: fmt.Sprint("branch-", i), Disposition: d})
 			}
 		}
-		holdings.Sort(all)
 		var out strings.Builder
 		r := transcripts.NewRecorder(nil)
 		r.Start(&out, transcripts.Run{})
@@ -144,7 +144,8 @@ type wholeLines struct {
 }
 
 func (w *wholeLines) Write(p []byte) (int, error) {
-	if w.writes++; len(p) > 0 && p[len(p)-1] != '\n' {
+	w.writes++
+	if len(p) > 0 && p[len(p)-1] != '\n' {
 		w.t.Errorf("write %d ends within a record", w.writes)
 	}
 	return len(p), nil

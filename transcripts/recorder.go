@@ -49,6 +49,13 @@ func (r *Recorder) Ask(ctx context.Context, questions []probe.Question) []probe.
 	return answers
 }
 
+// Expect implements [probe.Expecter]. A question is numbered and recorded only when it is asked.
+func (r *Recorder) Expect(ctx context.Context, questions []probe.Question) {
+	if inner, ok := r.inner.(probe.Expecter); ok {
+		inner.Expect(ctx, questions)
+	}
+}
+
 // recordable withholds an answer that would not fit on a line: the rules must
 // not see what the transcript cannot show.
 func recordable(a probe.Answer) probe.Answer {
@@ -63,7 +70,9 @@ func recordable(a probe.Answer) probe.Answer {
 // Start writes the run record and the probes so far to w. Later probes follow as
 // they are answered, without holding up the reading.
 func (r *Recorder) Start(w io.Writer, run Run) {
-	r.chain, r.batches, r.done = newChain(w), make(chan []Probe, 64), make(chan struct{})
+	r.chain = newChain(w)
+	r.batches = make(chan []Probe, 64)
+	r.done = make(chan struct{})
 	r.batches <- r.early
 	r.early = nil
 	go func() {

@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/converge-gate/converge-gate/internal/gittest"
-	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -104,7 +104,8 @@ func matchFields(t *testing.T, manual string, typ reflect.Type, all ...*jsonsche
 			if field.Anonymous || key == "-" {
 				continue
 			}
-			if keys = append(keys, key); named[key] != nil {
+			keys = append(keys, key)
+			if named[key] != nil {
 				matchFields(t, manual, field.Type, named[key])
 			}
 			if !strings.Contains(manual, "`"+key+"`") {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 )
 
 func rewrite(pattern, to string) func(string) string {
@@ -23,7 +23,10 @@ func TestTampering(t *testing.T) {
 	for _, c := range append(slices.Clone(published), []tampering{
 		{"byte order mark", func(s string) string { return "\ufeff" + s }, gate.Reproduced, ""},
 		{"no last line end", func(s string) string { return strings.TrimSuffix(s, "\n") }, gate.Reproduced, ""},
-		{"only prose", forge(rewrite(`"hint":"[^"\\]*"`, `"hint":"other words"`)), gate.Reproduced, ""},
+		{"a hint", forge(rewrite(`"hint":"[^"\\]*"`, `"hint":"other words"`)), gate.Differs, "other words"},
+		{"a remedy", forge(replace(`"remedy":"git `, `"remedy":"rm -rf ~; git `)), gate.Differs, "rm -rf"},
+		{"a list of files", forge(replace(`"items":["draft.txt`, `"items":["other.txt`)), gate.Differs, "does not follow"},
+		{"no version of the rules", forge(rewrite(`"rules":\d+`, `"rules":0`)), gate.OtherRules, "written under rules 0"},
 		{"unknown key", forge(replace(`"format":1`, `"format":1,"later":true`)), gate.Reproduced, ""},
 		{"empty", func(string) string { return "" }, gate.Incomplete, "no end record"},
 		{"other JSON", func(string) string { return `{"outcome":"converged"}` }, gate.Damaged, "no transcript record"},
@@ -73,7 +76,8 @@ func TestAMissingAnswerIsNeverARefusal(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if read.Probes = all; gate.Verify(ctx, read).Status != gate.Incomplete {
+	read.Probes = all
+	if gate.Verify(ctx, read).Status != gate.Incomplete {
 		t.Error("an interrupted replay reaches a conclusion")
 	}
 }

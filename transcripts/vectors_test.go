@@ -2,22 +2,19 @@ package transcripts_test
 
 import (
 	"errors"
-	"flag"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/gittest"
-	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }
-
-var derive = flag.Bool("derive-vectors", false, "write the broken vectors again, from the valid one")
 
 const vectors = "../testdata/transcripts/1/"
 
@@ -91,8 +88,7 @@ func vector(t testing.TB, name string) string {
 	return string(data)
 }
 
-// If the valid vector differs, the questions or judgments changed: raise
-// gate.Rules. Before the first release, run testdata/transcripts/record.sh instead.
+// The vectors are released, so each keeps its status under every later version of the rules.
 func TestVectors(t *testing.T) {
 	text := vector(t, "valid")
 	valid := transcripttest.Read(t, text)
@@ -105,13 +101,8 @@ func TestVectors(t *testing.T) {
 		t.Error("the branch name that is not UTF-8 is lost")
 	}
 	for _, c := range published {
-		if *derive {
-			if err := os.WriteFile(vectors+c.name+".jsonl", []byte(c.edit(text)), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if valid.Run.Rules != gate.Rules && (c.want == gate.Reproduced || c.want == gate.Differs) {
-			c.want, c.detail = gate.OtherRules, "written under rules"
+		if c.edit(text) != vector(t, c.name) {
+			t.Errorf("%s is not the valid vector with its one edit", c.name)
 		}
 		c.check(t, vector(t, c.name))
 	}

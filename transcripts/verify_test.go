@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/gittest"
-	"github.com/converge-gate/converge-gate/internal/transcripttest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -70,12 +70,21 @@ func TestTheVerifyCommand(t *testing.T) {
 			t.Errorf("%s: want exit %d and %q, got %+v", c.name, c.exit, c.want, r)
 		}
 	}
-	var got map[string]string
+	type printed struct {
+		Status, Outcome, Mode, Head, Digest string
+		Rules                               int
+		Corrected                           []string
+	}
+	var got printed
 	if err := json.Unmarshal([]byte(run(plain, "--format", "json").Stdout), &got); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(map[string]string{"status": "reproduced", "outcome": "unconverged", "mode": "real", "head": head, "digest": digest}, got); diff != "" {
+	if diff := cmp.Diff(printed{"reproduced", "unconverged", "real", head, digest, gate.Rules, nil}, got); diff != "" {
 		t.Error(diff)
+	}
+	earlier := run(transcripttest.File(t, vector(t, "valid")))
+	if earlier.Exit != 0 || !strings.Contains(earlier.Stdout, `rules    1. Later rules corrected these kinds of false "safe"`) {
+		t.Errorf("a transcript of earlier rules gives %+v", earlier)
 	}
 }
 

@@ -42,15 +42,19 @@ func write[R runRecord | probeRecord | verdictRecord | endRecord](c *chain, reco
 		return
 	}
 	c.line.Reset()
-	if c.err = json.NewEncoder(&c.line).Encode(record); c.err != nil {
+	c.err = json.NewEncoder(&c.line).Encode(record)
+	if c.err != nil {
 		return
 	}
+	c.blobs.chargeLine(bytes.TrimSuffix(c.line.Bytes(), []byte("\n")))
+	c.pad()
 	line := c.line.Bytes()
 	if len(line) >= maxLine {
 		c.err = fmt.Errorf("record %d is over the limit of %d MiB", c.last.Seq, maxLine>>20)
 		return
 	}
-	if c.err = c.blobs.line(c.last.Type, line); c.err != nil {
+	c.err = c.blobs.checkFixedLimits()
+	if c.err != nil {
 		return
 	}
 	c.last.Prev = digest(line[:len(line)-1])
@@ -62,6 +66,17 @@ func write[R runRecord | probeRecord | verdictRecord | endRecord](c *chain, reco
 	_, c.err = c.out.Write(line)
 }
 
+// pad puts as many spaces before the line's closing brace as a reader's budget asks for.
+func (c *chain) pad() {
+	const ending = "}\n"
+	spaces := bytes.Repeat([]byte(" "), int(min(c.blobs.shortfall(), maxLine)))
+	c.line.Truncate(c.line.Len() - len(ending))
+	c.line.Write(spaces)
+	c.line.WriteString(ending)
+	c.blobs.read += int64(len(spaces))
+	c.blobs.chargeJSON(spaces, jsonByteCost, 0)
+}
+
 func (c *chain) flush() {
 	if c.err == nil {
 		c.err = c.out.Flush()
@@ -70,17 +85,20 @@ func (c *chain) flush() {
 
 func (c *chain) run(r Run) {
 	r.Format = Format
+	c.blobs.chargeRun(r)
 	write(c, runRecord{c.next(runType), r})
 }
 
 func (c *chain) probe(p Probe) {
 	c.probes++
-	c.processes += min(1, len(p.Answer.Argv))
+	c.processes += p.Answer.Processes()
+	c.blobs.chargeProbe(p)
 	write(c, c.blobs.record(c.next(probeType), p.Question, p.Answer))
 }
 
 func (c *chain) end(r report.Report) (string, error) {
 	for _, s := range r.Sites {
+		c.blobs.chargeSite(s)
 		write(c, verdictRecord{c.next(verdictType), s.Path, s})
 	}
 	record, err := c.blobs.end(c.next(endType), End{

@@ -36,6 +36,7 @@ const (
 	OutOfSight          Code = "out-of-sight"
 	Filtered            Code = "filtered"
 	RefOnly             Code = "ref-only"
+	SideStore           Code = "side-store"
 	GitRefused          Code = "git-refused"
 	Unreadable          Code = "unreadable"
 	Limit               Code = "limit"
@@ -44,7 +45,7 @@ const (
 
 var (
 	holding = []Code{Uncommitted, Ignored, Unpushed, Squashed, Stash}
-	open    = []Code{Locked, Busy, InUse, InProgress, Unaccounted, NothingToAskThrough, OutOfSight, Filtered, RefOnly}
+	open    = []Code{Locked, Busy, InUse, InProgress, Unaccounted, NothingToAskThrough, OutOfSight, Filtered, RefOnly, SideStore}
 	blind   = []Code{GitRefused, Unreadable, Limit, NotAsked}
 )
 

@@ -21,20 +21,12 @@ type Reason struct {
 	Probes []int `json:"probes"`
 	// Waived is set when the reason did not count toward the outcome.
 	Waived bool `json:"waived"`
+	// WaivedBy are the waivers that cover it. Rules 1 name none.
+	WaivedBy []Waiver `json:"waivedBy,omitempty"`
+	// ToWaive are the narrowest values of --allow that together would waive it. It
+	// is empty if it is waived, or if no few narrow waivers would do.
+	ToWaive []string `json:"toWaive,omitempty"`
 }
-
-// A Tag marks a reason that waivers treat differently from others of its code.
-type Tag string
-
-// The tags.
-const (
-	// MainIgnored marks ignored content of the main working tree.
-	MainIgnored Tag = "main-ignored"
-	// Precious marks content that matches a precious glob.
-	Precious Tag = "precious"
-	// ConfigFile marks a change to the gate's own config file.
-	ConfigFile Tag = "config-file"
-)
 
 func notAsked(site string) Reason {
 	return Reason{

@@ -3,6 +3,7 @@
 package paths
 
 import (
+	"cmp"
 	"iter"
 	"path"
 	"strings"
@@ -23,6 +24,10 @@ func root(p string) string {
 
 // IsAbs reports whether p is absolute on some platform.
 func IsAbs(p string) bool { return root(p) != "" }
+
+// IsShare reports whether a clean path is the top of a Windows share, such as //server/share.
+// What looks like the directory above it is none.
+func IsShare(p string) bool { return root(p) == "//" && strings.Count(p, "/") == 3 }
 
 // Unrooted returns p without its root.
 func Unrooted(p string) string { return p[len(root(p)):] }
@@ -93,5 +98,14 @@ func Suffixes(p string) []string {
 
 // Compare orders paths so that everything under a directory follows it directly.
 func Compare(a, b string) int {
-	return strings.Compare(strings.ReplaceAll(a, "/", "\x00"), strings.ReplaceAll(b, "/", "\x00"))
+	for i := range min(len(a), len(b)) {
+		switch {
+		case a[i] == b[i]:
+		case a[i] == '/', b[i] != '/' && a[i] < b[i]:
+			return -1
+		default:
+			return 1
+		}
+	}
+	return cmp.Compare(len(a), len(b))
 }

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/unicode/rangetable"
 )
 
 // Name returns a name from a repository as one line of printable UTF-8. A name
@@ -17,12 +19,20 @@ func Name(s string) string {
 	if Printable(s) && !strings.HasPrefix(s, `"`) {
 		return s
 	}
-	return strconv.Quote(s)
+	return `"` + Escape(backslashed.Replace(s)) + `"`
 }
+
+var backslashed = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// known are the characters that can count as printable. Names go into questions and
+// verdicts, so a Go with newer Unicode tables must not spell one in another way.
+var known = rangetable.Assigned("15.0.0")
+
+func printable(r rune) bool { return strconv.IsPrint(r) && (r < utf8.RuneSelf || unicode.Is(known, r)) }
 
 // Printable reports whether s is UTF-8 with no control or invisible character.
 func Printable(s string) bool {
-	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsPrint(r) })
+	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !printable(r) })
 }
 
 // Escape returns s with everything unprintable written as a backslash escape.
@@ -36,7 +46,7 @@ func Escape(s string) string {
 		if c := s[:n]; Printable(c) {
 			b.WriteString(c)
 		} else {
-			quoted := strconv.Quote(c)
+			quoted := strconv.QuoteToASCII(c)
 			b.WriteString(quoted[1 : len(quoted)-1])
 		}
 		s = s[n:]

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -66,6 +66,19 @@ func TestPhrases(t *testing.T) {
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
+		}
+	}
+}
+
+// Names are part of recorded questions, so their spelling is fixed for good.
+func TestNamesAreSpelledByUnicode15(t *testing.T) {
+	for name, want := range map[string]string{
+		"\U0001FAE8":        "\U0001FAE8",   // came with Unicode 15
+		"\U0001FAE9":        `"\U0001fae9"`, // came with Unicode 16
+		"\"é\\\t\xff\u200b": `"\"é\\\t\xff\u200b"`,
+	} {
+		if got := words.Name(name); got != want {
+			t.Errorf("%+q is spelled %s, want %s", name, got, want)
 		}
 	}
 }

@@ -1,0 +1,65 @@
+package configfile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+const backslashHint = `write a Windows path in single quotes, or with / or \\`
+
+// slips are what people type or paste, for which the library's message names only a byte.
+var slips = []struct {
+	line *regexp.Regexp
+	hint string
+}{
+	{regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
+	{regexp.MustCompile(`[\x{A0}\x{200B}\x{202F}\x{FEFF}]`), "the line has a no-break or zero-width space: use a plain one"},
+	{regexp.MustCompile(`\x00`), "save the file as UTF-8"},
+	{regexp.MustCompile("^\\s*```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`\\`), backslashHint},
+	{regexp.MustCompile(`^\s*\w+\s*:`), `write key = ["value"]`},
+	{regexp.MustCompile(`^[^"']*=[\s\[]*[^\s\["'{]`), "put each value in quotes"},
+}
+
+// explain words the library's error for the person who wrote the file.
+func explain(err error, text string) error {
+	var mistake *toml.DecodeError
+	if !errors.As(err, &mistake) {
+		return err
+	}
+	line, _ := mistake.Position()
+	if unknown := new(toml.StrictMissingError); errors.As(err, &unknown) {
+		return unknownKey(line, mistake.Key()[0], keys)
+	}
+	message := fmt.Sprintf("line %d: %s", line, strings.TrimPrefix(mistake.Error(), "toml: "))
+	lines := strings.Split(text, "\n")
+	for _, slip := range slips {
+		if line >= 1 && line <= len(lines) && slip.line.MatchString(lines[line-1]) {
+			return errors.New(message + ": " + slip.hint)
+		}
+	}
+	return errors.New(message)
+}
+
+func unknownKey(line int, name string, valid []string) error {
+	return fmt.Errorf("line %d: unknown key %q: the nearest valid one is %q, of %s", line, name, words.Nearest(name, valid), strings.Join(valid, ", "))
+}
+
+// checkCase refuses Precious for precious. The library takes one for the other, so
+// that in a file with both, the second would silently replace the first.
+func checkCase(index wordIndex) error {
+	for _, name := range slices.Sorted(maps.Keys(index.keys)) {
+		if !slices.Contains(keys, name) && slices.Contains(keys, strings.ToLower(name)) {
+			return unknownKey(index.findKey(name, start).line, name, keys)
+		}
+	}
+	return nil
+}

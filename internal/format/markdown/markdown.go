@@ -1,0 +1,99 @@
+// Package markdown makes arbitrary text inert in GitHub Flavored Markdown.
+//
+// Whatever goes in comes out as text: no markup, link, mention or line break.
+// It takes three steps:
+//
+//  1. Unprintable characters become backslash escapes.
+//  2. A word that GitHub would turn into a link, a mention or an emoji becomes code.
+//  3. In what is left, each character that is markup gets a backslash.
+package markdown
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+var (
+	// GitHub finds addresses, mentions, issues, emoji and math in the rendered text,
+	// where a backslash no longer protects them. It leaves only code alone.
+	linkable = regexp.MustCompile(`(?i)[^ |]*(?:@|://|www\.|(?:#|gh-)\d|:[\w+-]+:|\$)[^ |]*`)
+	inline   = regexp.MustCompile("[\\\\`*_~\\[\\]<>&|#!]")
+	// blockStart matches what would begin a list, a rule or a heading's underline.
+	blockStart = regexp.MustCompile(`^(\d*)([-+=:.)])`)
+	backticks  = regexp.MustCompile("`+")
+)
+
+// Text returns s as inline text, without the spaces around it. It is safe at the
+// start of a line too, but not inside raw HTML.
+func Text(s string) string {
+	s = strings.Trim(words.Escape(s), " ")
+	var b strings.Builder
+	done := 0
+	for _, at := range linkable.FindAllStringIndex(s, -1) {
+		b.WriteString(inline.ReplaceAllString(s[done:at[0]], `\$0`) + Code(s[at[0]:at[1]]))
+		done = at[1]
+	}
+	b.WriteString(inline.ReplaceAllString(s[done:], `\$0`))
+	return blockStart.ReplaceAllString(b.String(), `$1\$2`)
+}
+
+// Code returns s as inline code, or nothing if s is empty. Keep a character
+// between it and any other code. In a table, use [CodeCell].
+func Code(s string) string {
+	s = words.Escape(s)
+	if s == "" {
+		return ""
+	}
+	ticks := fence(s, 1)
+	// A renderer takes one space off each end, unless there are only spaces.
+	if strings.ContainsAny(s[:1]+s[len(s)-1:], "` ") && strings.Trim(s, " ") != "" {
+		s = " " + s + " "
+	}
+	return ticks + s + ticks
+}
+
+// Cell returns s as the text of a table cell.
+func Cell(s string) string { return Text(s) }
+
+// CodeCell returns s as code in a table cell.
+func CodeCell(s string) string {
+	// Renderers disagree on whether a pipe after two backslashes ends the cell.
+	if strings.Contains(words.Escape(s), `\|`) {
+		return Text(s)
+	}
+	return strings.ReplaceAll(Code(s), "|", `\|`)
+}
+
+// Block returns s as a fenced block that ends in a newline. Its lines and tabs
+// are kept. The language is the caller's own word, such as "sh", or empty.
+func Block(language, s string) string {
+	var body strings.Builder
+	for line := range strings.Lines(s) {
+		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		for i, cell := range cells {
+			cells[i] = words.Escape(cell)
+		}
+		body.WriteString(strings.Join(cells, "\t") + "\n")
+	}
+	ticks := fence(s, 3)
+	return ticks + language + "\n" + body.String() + ticks + "\n"
+}
+
+// Clip cuts text that is longer than any honest name or message, so that it cannot fill a page.
+func Clip(s string) string {
+	const longest = 1000
+	if len(s) <= longest {
+		return s
+	}
+	return strings.ToValidUTF8(s[:longest], "") + "…"
+}
+
+// fence returns a run of backticks that is longer than any in s.
+func fence(s string, least int) string {
+	for _, run := range backticks.FindAllString(s, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}

@@ -1,0 +1,66 @@
+package parse
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+)
+
+// Parents reads the answer to a parents question.
+func Parents(s string) ([]Commit, error) {
+	return each(s, "\n", func(line string) (Commit, bool) {
+		stamp, rest, _ := strings.Cut(line, " ")
+		c, ok := readCommit(rest)
+		c.Time, _ = strconv.ParseInt(stamp, 10, 64) // it only orders them
+		return c, ok
+	})
+}
+
+// Versions reads the answer to a versions question. An absent path has the zero Content.
+func Versions(s string) ([]Content, error) {
+	records, err := listing.Parse(s)
+	versions := make([]Content, len(records))
+	for i, r := range records {
+		mode, id, _ := strings.Cut(r.Text, " ")
+		if r.Kind != listing.Absent && !IsID(id) {
+			return nil, malformed(r.Text)
+		}
+		versions[i] = Content{mode, id}
+	}
+	return versions, err
+}
+
+// ObjectSizes reads the answer to a sizes question. An object that is not here has the size zero.
+func ObjectSizes(s string) ([]int64, error) {
+	return each(s, "\n", func(line string) (int64, bool) {
+		size, err := strconv.ParseInt(line, 10, 64)
+		return size, err == nil || strings.HasSuffix(line, " missing")
+	})
+}
+
+// A Stat is what is at a path. Only a file has a mode and a size.
+type Stat struct {
+	Kind listing.Kind
+	Mode string
+	Size int64
+}
+
+// Stats reads the answer to a stats question.
+func Stats(s string) ([]Stat, error) {
+	records, err := listing.Parse(s)
+	stats := make([]Stat, len(records))
+	for i, r := range records {
+		stats[i].Kind = r.Kind
+		if r.Kind != listing.File {
+			continue
+		}
+		mode, digits, _ := strings.Cut(r.Text, " ")
+		size, err := strconv.ParseInt(digits, 10, 64)
+		if err != nil {
+			return nil, malformed(r.Text)
+		}
+		stats[i].Mode, stats[i].Size = mode, size
+	}
+	return stats, err
+}
