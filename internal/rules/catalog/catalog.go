@@ -1,0 +1,32 @@
+// Package catalog is what the rules know about files by their names. It is data,
+// and asks nothing:
+//
+//   - irreplaceable.go lists what is never disposable, such as keys and databases,
+//     and the credential files that must not be published either;
+//   - outputs.go is the table of directories that a command makes again.
+//
+// Each row has the version of the rules that brought it, so that a transcript
+// replays under the rows it was written with. A released row never changes.
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// matches reports whether a name fits a pattern, in which one * stands for any text.
+func matches(pattern, name string) bool {
+	// The last character settles it for nearly every name, and each ignored file meets each pattern.
+	if pattern != "" && name != "" && pattern[len(pattern)-1] != '*' && pattern[len(pattern)-1] != name[len(name)-1] {
+		return false
+	}
+	before, after, wild := strings.Cut(pattern, "*")
+	if !wild {
+		return name == pattern
+	}
+	return len(name) >= len(before)+len(after) && strings.HasPrefix(name, before) && strings.HasSuffix(name, after)
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
+}

@@ -1,0 +1,79 @@
+package catalog
+
+type list = []string
+
+var (
+	node   = list{"package.json"}
+	python = list{"pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py"}
+	gradle = list{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
+	dotnet = list{"*.csproj", "*.fsproj", "*.vbproj"}
+	cabal  = list{"cabal.project", "*.cabal"}
+)
+
+// everySpot is looked into in all build output: Solana's tools keep a program's only key in target/deploy.
+const everySpot = "deploy"
+
+// Directories that hold other people's files wherever they lie, by their name or by an entry at their top.
+var (
+	dependencyNames   = list{"node_modules", "site-packages", "bower_components", "vendor", "_deps", ".pixi"}
+	dependencyMarkers = list{"conda-meta"}
+)
+
+// Markers are the entries by which a directory of any name can turn out to be disposable.
+func Markers() []string { return list{"CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg"} }
+
+// outputs is the table of regenerable output. The first row that fits a directory counts.
+var outputs = []Output{
+	// JavaScript
+	{Since: 2, Names: list{"node_modules"}, Beside: node, Command: "npm install", Dependencies: true},
+	{Since: 2, Names: list{".next"}, Beside: node, Command: "npx next build"},
+	{Since: 2, Names: list{".nuxt"}, Beside: node, Command: "npx nuxt prepare"},
+	{Since: 2, Names: list{".svelte-kit"}, Beside: node, Command: "npx svelte-kit sync"},
+	{Since: 2, Names: list{".docusaurus"}, Beside: node, Command: "npx docusaurus build"},
+	{Since: 2, Names: list{"storybook-static"}, Beside: node, Command: "npx storybook build"},
+	{Since: 2, Names: list{".nyc_output"}, Beside: node, Command: "npm test"},
+	{Since: 2, Names: list{".angular", ".parcel-cache", ".turbo", ".vite", ".nx"}, Beside: node, Command: "npm run build", Dependencies: true},
+	{Since: 2, Names: list{".husky/_"}, Inside: list{"h", "husky.sh"}, Command: "npm install"},
+
+	// Python
+	{Since: 2, Names: list{"*"}, Inside: list{"pyvenv.cfg"}, Command: "python3 -m venv DIR", Dependencies: true, Only: list{
+		"pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc", "man", "Scripts", "Lib", "Include",
+		".gitignore", ".lock", "CACHEDIR.TAG", ".DS_Store", "Thumbs.db",
+	}},
+	{Since: 2, Names: list{"*.egg-info"}, Beside: python, Inside: list{"PKG-INFO"}, Command: "pip install -e ."},
+	{Since: 2, Names: list{".tox"}, Beside: python, Command: "tox", Dependencies: true},
+	{Since: 2, Names: list{".nox"}, Beside: python, Command: "nox", Dependencies: true},
+	{Since: 2, Names: list{".ruff_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "ruff check", Dependencies: true},
+	{Since: 2, Names: list{".mypy_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "mypy .", Dependencies: true},
+	{Since: 2, Names: list{".pytest_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "pytest", Dependencies: true},
+
+	// Rust and the JVM
+	{Since: 2, Names: list{"target"}, Beside: list{"Cargo.toml"}, Command: "cargo build"},
+	{Since: 2, Names: list{"target"}, Beside: list{"pom.xml"}, Command: "mvn package"},
+	{Since: 2, Names: list{"target"}, Beside: list{"*.sbt"}, Command: "sbt compile"},
+	{Since: 2, Names: list{"project/target"}, Beside: list{"build.properties"}, Command: "cd .. && sbt compile"},
+	{Since: 2, Names: list{"build"}, Beside: gradle, Command: "gradle build"},
+	{Since: 2, Names: list{".gradle", ".kotlin"}, Beside: gradle, Command: "gradle build", Dependencies: true},
+
+	// .NET, C and C++
+	{Since: 2, Names: list{"obj"}, Beside: dotnet, Command: "dotnet build"},
+	{Since: 2, Names: list{"bin"}, Beside: dotnet, Command: "dotnet build", Spots: list{"*", "*/*", "*/*/App_Data", "*/*/Data"}},
+	// With its sources inside, it is a project that was built in place.
+	{Since: 2, Names: list{"*"}, Inside: list{"CMakeCache.txt"}, Command: "cmake -B DIR && cmake --build DIR", Never: list{"CMakeLists.txt"}},
+
+	// Apple and Dart
+	{Since: 2, Names: list{".build"}, Beside: list{"Package.swift"}, Command: "swift build", Own: list{"build.db", "manifest.db"}},
+	{Since: 2, Names: list{"Pods"}, Beside: list{"Podfile"}, Command: "pod install", Dependencies: true},
+	{Since: 2, Names: list{".dart_tool"}, Beside: list{"pubspec.yaml"}, Command: "dart pub get", Dependencies: true},
+	{Since: 2, Names: list{"build"}, Beside: list{"pubspec.yaml"}, Command: "flutter build"},
+
+	// Elixir, Haskell and Zig
+	{Since: 2, Names: list{"_build"}, Beside: list{"mix.exs"}, Command: "mix compile"},
+	{Since: 2, Names: list{"deps"}, Beside: list{"mix.exs"}, Command: "mix deps.get", Dependencies: true},
+	{Since: 2, Names: list{".stack-work"}, Beside: list{"stack.yaml"}, Command: "stack build", Own: list{"stack.sqlite3"}},
+	{Since: 2, Names: list{"dist-newstyle"}, Beside: cabal, Command: "cabal build"},
+	{Since: 2, Names: list{".zig-cache", "zig-cache", "zig-out"}, Beside: list{"build.zig"}, Command: "zig build"},
+
+	// Terraform keeps state beside this directory. The terraform.tfstate inside only names the backend.
+	{Since: 2, Names: list{".terraform"}, Beside: list{".terraform.lock.hcl"}, Command: "terraform init", Dependencies: true},
+}

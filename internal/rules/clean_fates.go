@@ -1,0 +1,237 @@
+package rules
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/plan"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// fates collects what becomes of the files of one site. Only what is named as
+// proved or disposable is deleted, so an omission here keeps a file.
+type fates struct {
+	*candidate
+	leftovers, spares []string
+}
+
+func (c *cleaner) describeRemoval(t *inquiry.Task, w *candidate, findings []finding.Finding) {
+	site, where := w.site, w.site.Path
+	if rel, inside := paths.Rel(c.forest.Dir, site.Path); inside {
+		where = rel
+	}
+	w.Site, w.Branch, w.Dir, w.Admin = site.Found.Site, branchName(site.Admin.Branch), site.Path, site.Admin.Dir
+	w.Record.Path, w.Record.Registration = journal.Text(where), journal.Text(site.Admin.Name)
+	w.Record.Head, w.Record.Branch = site.Admin.Head(), journal.Text(site.Admin.Branch)
+	for _, tip := range c.found.commits.Tips {
+		if tip.Site == site && !slices.Contains(w.Tips, tip.ID) {
+			w.Tips = append(w.Tips, tip.ID)
+		}
+	}
+	for _, f := range findings {
+		if hold, held := holdOf(f); held {
+			w.Record.Holds = append(w.Record.Holds, hold)
+		}
+	}
+
+	f := &fates{candidate: w}
+	f.addRepository(t, c.found, site, "")
+	w.Disposable = words.Names(w.Output, len(w.Output))
+	if len(f.leftovers) > 0 {
+		w.Trash = append(w.Trash, words.Count(len(f.leftovers), "ignored file")+": "+words.Some(f.leftovers))
+	}
+	if len(f.spares) > 0 {
+		w.Trash = append(w.Trash, "what undo could not make again: "+words.Some(f.spares))
+	}
+	w.Trash = append(w.Trash, describeHolds(w.Record.Holds)...)
+}
+
+func describeHolds(holds []journal.Hold) []string {
+	var lines []string
+	for _, hold := range holds {
+		line := words.Line(hold.Message)
+		switch {
+		case hold.Waived:
+			line = "waived: " + line
+		case hold.Code == string(verdict.Squashed):
+			line = "drafts: " + line
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// addRepository adds a site's working tree, if it has one, and the repositories in it.
+// The repository's git directory is given as the journal does.
+func (f *fates) addRepository(t *inquiry.Task, s *survey, site *forest.Site, repository string) {
+	if site.Tree {
+		f.addTree(t, s, site, repository)
+	}
+	for _, sub := range s.submodules[site] {
+		if sub.forest == nil {
+			f.keep("a repository in it could not be read")
+			continue
+		}
+		gitDir := ""
+		if rel, inside := paths.Rel(f.Admin, sub.forest.Common); inside {
+			gitDir = path.Join(journal.Git, rel)
+		} else if rel, inside := paths.Rel(f.Dir, sub.forest.Common); inside {
+			gitDir = path.Join(journal.Files, rel)
+			f.kept = append(f.kept, rel)
+		} else {
+			f.keep("the git directory of " + sub.forest.Label + " lies outside it")
+			continue
+		}
+		f.Record.Repositories = append(f.Record.Repositories, journal.Text(gitDir))
+		f.addRepository(t, sub, sub.forest.Root, gitDir)
+	}
+}
+
+func (f *fates) addTree(t *inquiry.Task, s *survey, site *forest.Site, repository string) {
+	top, inside := paths.Rel(f.Dir, site.Path)
+	if !inside {
+		f.keep("the working tree of " + s.forest.Label + " lies outside it")
+		return
+	}
+	fromSite := func(names []string) []string {
+		var joined []string
+		for _, name := range names {
+			joined = append(joined, path.Join(top, name))
+		}
+		return joined
+	}
+	files := s.files[site]
+	inventory, atRisk := files.Inventory, namesAtRisk(s, site)
+	f.Record.Trees = append(f.Record.Trees, journal.Tree{Path: journal.Text(top), Repository: journal.Text(repository), Head: site.Admin.Head()})
+	f.Proved = append(f.Proved, f.provedFiles(t, s, site, atRisk))
+	f.Litter = append(f.Litter, fromSite(inventory.Litter)...)
+	for _, output := range inventory.Output {
+		f.Output = append(f.Output, path.Join(top, output.Dir))
+		f.Keep = append(f.Keep, fromSite(keptUnder(s, site, output))...)
+	}
+
+	f.leftovers = append(f.leftovers, fromSite(inventory.Leftovers)...)
+	f.spares = append(f.spares, fromSite(inventory.Spares)...)
+	f.kept = append(f.kept, fromSite(slices.Concat(inventory.Leftovers, inventory.Spares, atRisk))...)
+	others := slices.Concat(inventory.Leftovers, atRisk, innerDirs(s, site))
+	for _, spare := range inventory.Spares {
+		dir, isDir := strings.CutSuffix(spare, "/")
+		if isDir && path.Base(dir) != ".git" && !slices.ContainsFunc(others, func(name string) bool { return paths.Within(dir, name) }) {
+			f.Record.Output = append(f.Record.Output, journal.Text(path.Join(top, dir)))
+		}
+	}
+}
+
+// namesAtRisk returns the paths of a tree that are work, or could not be shown not to be.
+func namesAtRisk(s *survey, site *forest.Site) []string {
+	files := s.files[site]
+	items := slices.Clone(files.Work.Items)
+	for _, f := range files.Reasons {
+		if f.Code != verdict.Ignored {
+			items = append(items, f.All...)
+		}
+	}
+	var names []string
+	for _, item := range items {
+		names = append(names, strings.TrimSuffix(item.Name, "/"))
+	}
+	for _, change := range files.Status.Value.Changes {
+		// A file that only looks modified, with its filter off, was compared by content.
+		if change.Staged != '.' || change.Unstaged != 'M' {
+			names = append(names, change.Path)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// innerDirs returns the other sites and repositories in a tree, from its top.
+func innerDirs(s *survey, site *forest.Site) []string {
+	var dirs []string
+	add := func(dir string) {
+		if rel, inside := paths.Rel(site.Path, dir); inside && rel != "." {
+			dirs = append(dirs, rel)
+		}
+	}
+	for _, other := range s.forest.Sites {
+		add(other.Path)
+	}
+	for _, sub := range s.submodules[site] {
+		if sub.forest != nil {
+			add(sub.forest.Dir)
+		}
+	}
+	return dirs
+}
+
+// keptUnder returns all that is not disposable under a disposable directory, from the top of the tree.
+func keptUnder(s *survey, site *forest.Site, output finding.Output) []string {
+	inventory := s.files[site].Inventory
+	var kept []string
+	for _, name := range slices.Concat(output.Keep, inventory.Leftovers, inventory.Spares, namesAtRisk(s, site), innerDirs(s, site)) {
+		name = strings.TrimSuffix(name, "/")
+		if paths.Within(output.Dir, name) {
+			kept = append(kept, name)
+		}
+	}
+	slices.Sort(kept)
+	return slices.Compact(kept)
+}
+
+// provedFiles returns the tracked files that a deep reading found equal to HEAD's.
+// One under an index flag is left out: it may be absent, or meant to differ.
+func (f *fates) provedFiles(t *inquiry.Task, s *survey, site *forest.Site, atRisk []string) []plan.Tracked {
+	l := site.Ledger()
+	q := site.Git().Question(probe.Files)
+	q.Filters = probe.ListOf(s.forest.Config.Value.Subsections("filter")...) // as dirt asked it
+	index := inquiry.Get(t, l, q, parse.Files)
+	if !index.OK {
+		f.keep(l.Reasons[0].Message)
+		return nil
+	}
+	var proved []plan.Tracked
+	for _, e := range index.Value {
+		plain := e.Mode != parse.GitlinkMode && !e.Conflicted && !e.AssumeUnchanged && !e.SkipWorktree
+		for name := range paths.Upward(e.Path) {
+			_, risky := slices.BinarySearch(atRisk, name)
+			plain = plain && !risky
+		}
+		if plain {
+			proved = append(proved, plan.Tracked{Path: e.Path, ID: e.ID})
+		}
+	}
+	return proved
+}
+
+// findArtifacts lists the disposable directories of a worktree that nobody claims and that was read in full.
+func (c *cleaner) findArtifacts(w *candidate, findings []finding.Finding) {
+	inDoubt := slices.ContainsFunc(findings, func(f finding.Finding) bool {
+		return !f.Code.Waivable() || f.Code == verdict.InProgress || slices.Contains(claims, f.Code)
+	})
+	if inDoubt || paths.Within(w.site.Path, c.Cwd) {
+		return
+	}
+	for _, output := range c.found.files[w.site].Inventory.Output {
+		a := plan.Artifact{Site: w.site.Found.Site, Path: words.Name(output.Dir), Dir: paths.From(w.site.Path, output.Dir)}
+		for _, name := range keptUnder(c.found, w.site, output) {
+			rel, _ := paths.Rel(output.Dir, name)
+			a.Keep = append(a.Keep, rel)
+		}
+		if output.Command != "" {
+			a.Remake = "(" + words.Command("cd", paths.Dir(a.Dir)) + " && " + output.Command + ")"
+		}
+		hasMount := slices.ContainsFunc(c.found.files[w.site].Inventory.Mounts, func(mount string) bool { return paths.Within(output.Dir, mount) })
+		if !hasMount && !slices.Contains(a.Keep, ".") {
+			w.artifacts = append(w.artifacts, a)
+		}
+	}
+}

@@ -1,0 +1,181 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/converge-gate/converge-gate/internal/format/configfile"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/waiver"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A configFile checks the values of one file.
+type configFile struct {
+	// name is printable.
+	name   string
+	source verdict.WaiverSource
+	// clone is where its relative paths start.
+	clone string
+}
+
+// A configValue is one string of one key.
+type configValue struct{ line, key, text string }
+
+// read takes the answer to a settings question: what is at the path, and then its values.
+func (f configFile) read(answer []listing.Record) (config, error) {
+	switch answer[0].Kind {
+	case listing.File:
+	case listing.Absent:
+		return config{}, FlagError{"config", fmt.Errorf("%s does not exist", f.name)}
+	case listing.Link:
+		return config{}, fmt.Errorf("%s is a symlink, which the gate never follows: name the file itself with --config", f.name)
+	default:
+		return config{}, fmt.Errorf("%s is not a regular file", f.name)
+	}
+	var c config
+	var tables [][]configValue
+	for _, record := range answer[1:] {
+		if record.Kind == listing.Denied {
+			return c, fmt.Errorf("%s: %s", f.name, words.Line(record.Cause))
+		}
+		switch v := configValueOf(record); {
+		case v.key == configfile.Waive:
+			tables = append(tables, []configValue{v})
+		case strings.HasPrefix(v.key, configfile.Waive+".") && len(tables) > 0:
+			tables[len(tables)-1] = append(tables[len(tables)-1], v)
+		default:
+			if err := f.add(&c, v); err != nil {
+				return c, err
+			}
+		}
+	}
+	var inTables []string
+	for _, table := range tables {
+		waivers, err := f.readWaivers(table)
+		if err != nil {
+			return c, err
+		}
+		c.waivers = append(c.waivers, waivers...)
+		for _, w := range waivers {
+			inTables = append(inTables, w.Allow())
+		}
+	}
+	c.shown = f.describe(c.settings, inTables)
+	return c, nil
+}
+
+func configValueOf(record listing.Record) configValue {
+	line, rest, _ := strings.Cut(record.Text, " ")
+	key, text, _ := strings.Cut(rest, " ")
+	if key != configfile.WaiveReason {
+		// The file is shared between systems, so a backslash is a separator on all of them.
+		text = strings.ReplaceAll(text, `\`, "/")
+	}
+	return configValue{line, key, strings.TrimSpace(text)}
+}
+
+func (f configFile) mistake(v configValue, cause error) error {
+	return fmt.Errorf("%s: line %s: %s: %w", f.name, v.line, v.key, cause)
+}
+
+func (f configFile) add(c *config, v configValue) error {
+	if err := c.settings.Add(v.key, v.text, f.clone); err != nil {
+		return f.mistake(v, err)
+	}
+	if v.key == "allow" {
+		w, _ := waiver.Parse(v.text, f.clone) // Add has checked it
+		w.Source, w.Where = f.source, f.name+":"+v.line
+		c.waivers = append(c.waivers, w)
+	}
+	return nil
+}
+
+// readWaivers returns a waiver for each code and each glob of one [[waive]], whose first value opens it.
+func (f configFile) readWaivers(table []configValue) ([]waiver.Waiver, error) {
+	byKey := map[string][]configValue{}
+	for _, v := range table[1:] {
+		if err := checkWaiveValue(v, len(byKey[v.key])); err != nil {
+			return nil, f.mistake(v, err)
+		}
+		byKey[v.key] = append(byKey[v.key], v)
+	}
+	switch {
+	case len(byKey[configfile.WaiveCode]) == 0:
+		return nil, f.mistake(table[0], errors.New(`it has no code: add one, such as code = "uncommitted"`))
+	case len(byKey[configfile.WaiveReason]) == 0:
+		return nil, f.mistake(table[0], errors.New(`it has no reason: add reason = "…", which each finding that it waives will show`))
+	}
+	common := waiver.Waiver{Source: f.source, Where: f.name + ":" + table[0].line, Reason: byKey[configfile.WaiveReason][0].text}
+	if until := byKey[configfile.WaiveUntil]; len(until) > 0 {
+		common.Until = until[0].text
+	}
+	var all []waiver.Waiver
+	for _, code := range uniqueValues(byKey[configfile.WaiveCode]) {
+		w := common
+		w.Code = verdict.Code(code.text)
+		if len(byKey[configfile.WaiveMatch]) == 0 {
+			all = append(all, w)
+		}
+		for _, match := range byKey[configfile.WaiveMatch] {
+			scoped, err := waiver.Parse(code.text+":"+match.text, f.clone)
+			if err != nil {
+				return nil, f.mistake(match, err)
+			}
+			w.Glob = scoped.Glob
+			all = append(all, w)
+		}
+	}
+	return all, nil
+}
+
+// uniqueValues keeps a list of codes short, since each is paired with every glob.
+func uniqueValues(values []configValue) []configValue {
+	var unique []configValue
+	for _, v := range values {
+		if !slices.ContainsFunc(unique, func(u configValue) bool { return u.text == v.text }) {
+			unique = append(unique, v)
+		}
+	}
+	return unique
+}
+
+// checkWaiveValue checks a value whose key has had some already.
+func checkWaiveValue(v configValue, earlier int) error {
+	switch {
+	case v.text == "":
+		return errors.New("the value is empty")
+	case earlier > 0 && (v.key == configfile.WaiveReason || v.key == configfile.WaiveUntil):
+		return errors.New("it takes only one value")
+	case v.key == configfile.WaiveReason:
+	case strings.Contains(v.text, ", ") && v.key != configfile.WaiveUntil:
+		return fmt.Errorf("%q looks like several values: give each one by itself", v.text)
+	case v.key == configfile.WaiveCode && strings.Contains(v.text, ":"):
+		return fmt.Errorf("%q has a glob: give that as match", v.text)
+	case v.key == configfile.WaiveCode:
+		return waiver.CheckCode(verdict.Code(v.text))
+	case v.key == configfile.WaiveUntil:
+		if _, err := time.Parse(time.DateOnly, v.text); err != nil {
+			return fmt.Errorf("%q is not a day: write the year first, as in 2030-12-31", v.text)
+		}
+	}
+	return nil
+}
+
+func (f configFile) describe(s Settings, waive []string) *report.Config {
+	shown := &report.Config{Source: f.name, Values: map[string][]string{}}
+	for key, values := range map[string][]string{
+		"allow": s.Allow, "places": s.Places, "disposable": s.Disposable, "precious": s.Precious,
+		"map": s.Rewrites, "bare": {s.Bare}, "targets": s.Targets, configfile.Waive: waive,
+	} {
+		if len(values) > 0 && values[0] != "" {
+			shown.Values[key] = words.Names(values, len(values))
+		}
+	}
+	return shown
+}

@@ -1,0 +1,73 @@
+// Package finding is what the rules found, before it is cut short and quoted for a report.
+//
+// A report names the first few items of a reason, each as one printable line.
+// Whatever tests or acts on those items needs all of them, byte for byte.
+package finding
+
+import (
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A Finding is a reason with everything that it is about.
+type Finding struct {
+	verdict.Reason
+	// All are its files, its refs or its processes. A finding about a site as a whole has none.
+	All []Item
+	// Holding is where the work is kept. It is zero if the finding reports no holding.
+	Holding HoldingID
+
+	// wording and sentence are set for a finding about files, so that it can be restated for some of them.
+	wording  Wording
+	sentence string
+}
+
+// An Item is one thing that a finding is about.
+type Item struct {
+	// Name is raw: a path from the top of the working tree, the full name of a ref,
+	// or else a commit's id. A path that ends in a slash stands for files under it.
+	Name string
+	// Files says how many files such a path stands for, if that is known.
+	Files int
+	// Under names those files, if they are known.
+	Under []string
+	// Note says what is odd about a file, such as that only its mode changed.
+	Note string
+	// State is set for a file of a working tree.
+	State State
+	// Precious is set for a file that a precious glob or the built-in list names.
+	Precious bool
+	// Tracked is set for a file that HEAD or the index has.
+	Tracked bool
+	// Object is a ref's tip. For a file it has the ids of the staged versions that are not just the file.
+	Object string
+}
+
+// A State says how a file stands to the last commit.
+type State string
+
+// The states of a file.
+const (
+	Modified State = "modified"
+	Deleted  State = "deleted"
+	// New is a file that HEAD lacks, whether it is staged or untracked.
+	New     State = "new"
+	Ignored State = "ignored"
+)
+
+// Named returns an item for each name.
+func Named(names ...string) []Item {
+	items := make([]Item, len(names))
+	for i, name := range names {
+		items[i].Name = name
+	}
+	return items
+}
+
+// Reasons returns the findings as a report shows them.
+func Reasons(findings []Finding) []verdict.Reason {
+	var reasons []verdict.Reason
+	for _, f := range findings {
+		reasons = append(reasons, f.Reason)
+	}
+	return reasons
+}

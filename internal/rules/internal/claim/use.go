@@ -1,0 +1,107 @@
+package claim
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// users are the other processes whose working directory is in a linked site.
+type users struct {
+	ledger *inquiry.Ledger
+	listed bool
+	// at has an entry for each site that was asked about.
+	at map[*forest.Site][]string
+}
+
+func findUsers(t *inquiry.Task, f *forest.Forest, sites []*forest.Site) users {
+	u := users{ledger: f.Root.Ledger(), at: map[*forest.Site][]string{}}
+	var dirs []string
+	for _, s := range sites {
+		if s.Exists && s != f.Root {
+			dirs = append(dirs, s.Path)
+			u.at[s] = nil
+		}
+	}
+	if len(dirs) == 0 {
+		return u
+	}
+	q := u.ledger.About(probe.Processes, "")
+	q.Input = string(probe.ListOf(dirs...))
+	records := u.ledger.List(t, q).Value
+	u.listed = len(records) > 0 && records[0].Text == "listed"
+	if !u.listed {
+		return u
+	}
+	for pair := range slices.Chunk(records[1:], 2) {
+		s := f.Holder(pair[len(pair)-1].Text)
+		if _, asked := u.at[s]; asked {
+			u.at[s] = append(u.at[s], pair[0].Text)
+		}
+	}
+	return u
+}
+
+// report adds the site's users to its ledger, and returns what a proof must say about them.
+func (u users) report(l *inquiry.Ledger, s *forest.Site) string {
+	found, asked := u.at[s]
+	if !asked {
+		return ""
+	}
+	l.Adopt(u.ledger)
+	if !u.listed {
+		return " (processes cannot be listed here, so it did not look for any)"
+	}
+	if len(found) > 0 {
+		summary := "in use by " + words.Count(len(found), "process")
+		reason := verdict.Reason{
+			Code: verdict.InUse, Summary: summary, Message: summary + ": " + words.Some(found),
+			Items: words.Names(found, inquiry.MostItems), Count: len(found),
+			Hint: "wait for them to leave the directory, or pass --allow in-use",
+		}
+		l.AddFinding(finding.Finding{Reason: reason, All: finding.Named(found...)}, u.ledger.Answers...)
+	}
+	return ", and no process that this user can see works in it"
+}
+
+func (r *Result) checkIdle(t *inquiry.Task, f *forest.Forest, s *forest.Site, minIdle time.Duration) {
+	q := r.About(probe.Measure, "")
+	q.Input = string(probe.ListOf(s.Path))
+	sizes := inquiry.Get(t, r.Ledger, q, parse.Measure(1))
+	shared := f.Root.Ledger()
+	clock := inquiry.Get(t, shared, shared.About(probe.Clock, ""), parseTime)
+	r.Adopt(shared)
+	if !sizes.OK || !clock.OK {
+		return
+	}
+	if cause, denied := sizes.Value.Denied[0]; denied {
+		r.Unreadable(cause, sizes.Answer)
+	}
+	touched := sizes.Value.Newest[0]
+	if s.Admin != nil {
+		touched = max(touched, s.Admin.LastActivity())
+	}
+	if idle := time.Unix(clock.Value, 0).Sub(time.Unix(touched, 0)); idle < minIdle {
+		summary := "touched " + max(0, idle).String() + " ago"
+		r.Add(verdict.Reason{
+			Code: verdict.InUse, Summary: summary, Message: "it was " + summary + ", within the --min-idle of " + minIdle.String(),
+			Hint: "run again later, or lower --min-idle",
+		}, sizes.Answer, clock.Answer)
+	}
+}
+
+func parseTime(s string) (int64, error) {
+	record, err := parse.One(s)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(record.Text, 10, 64)
+}

@@ -1,0 +1,94 @@
+package dirt
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+// index is what the rules need to know of the tracked files.
+type index struct {
+	answer probe.Answer
+	known  bool
+	// dirs has every directory with a tracked file at any depth. Its value is false
+	// if those are all placeholders.
+	dirs     map[string]bool
+	gitlinks map[string]bool
+	// placeholders are the tracked .gitkeep and .gitignore files, at least in the directories that have no others.
+	placeholders map[string]bool
+	// unchecked are the entries whose files status may not have compared.
+	unchecked       []parse.IndexEntry
+	flaggedGitlinks []string
+}
+
+func (w *tree) readIndex(t *inquiry.Task) {
+	var entries []parse.IndexEntry
+	askGit := w.Deep
+	if !askGit {
+		got := inquiry.Get(t, w.Ledger, w.forest.IndexQuestion(w.Ledger, w.site.Admin), parse.ReadIndex)
+		entries, askGit = got.Value.Entries, got.Value.AskGit
+		w.index = index{answer: got.Answer, known: got.OK}
+	}
+	if askGit {
+		got := inquiry.Get(t, w.Ledger, w.question(probe.Files, ""), parse.Files)
+		entries = got.Value
+		w.index = index{answer: got.Answer, known: got.OK}
+	}
+	w.index.dirs, w.index.gitlinks = map[string]bool{}, map[string]bool{}
+	w.index.placeholders = map[string]bool{}
+	for _, e := range entries {
+		name := path.Base(e.Path)
+		substantial := name != ".gitkeep" && name != ".gitignore"
+		if !substantial {
+			w.index.placeholders[e.Path] = true
+		}
+		for dir := range paths.Upward(path.Dir(e.Path)) {
+			if w.index.dirs[dir] {
+				break // and so are all above it
+			}
+			w.index.dirs[dir] = substantial
+		}
+		if e.Mode == parse.GitlinkMode {
+			w.index.gitlinks[e.Path] = true
+			if e.AssumeUnchanged || e.SkipWorktree {
+				w.index.flaggedGitlinks = append(w.index.flaggedGitlinks, e.Path)
+			}
+		} else if !e.Conflicted && (e.AssumeUnchanged || e.SkipWorktree || w.Deep) {
+			w.index.unchecked = append(w.index.unchecked, e)
+		}
+	}
+}
+
+func (x *index) tracks(dir string) bool {
+	_, ok := x.dirs[dir]
+	return ok || dir == "."
+}
+
+// readFrontier returns the outermost directories that hold no tracked file. A
+// tracked directory with a .git of its own is a stray that status never shows.
+func (w *tree) readFrontier(t *inquiry.Task) []string {
+	if !w.index.known {
+		return nil
+	}
+	q := w.About(probe.Frontier, w.site.Path)
+	q.Input = string(probe.ListOf(slices.Sorted(maps.Keys(w.index.dirs))...))
+	var frontier []string
+	for _, r := range w.listPaths(t, ".", q).Value {
+		switch r.Kind {
+		case listing.Repo:
+			w.Strays = append(w.Strays, forest.Stray{Path: w.abs(r.Text), MayBeClone: !w.inPlace(r.Text)})
+		case listing.Dir:
+			frontier = append(frontier, r.Text)
+		}
+	}
+	return frontier
+}
+
+func (w *tree) abs(rel string) string { return paths.Join(w.site.Path, rel) }

@@ -1,0 +1,102 @@
+package evidence
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// A Target is a branch of a remote on which work lands.
+type Target struct {
+	// Ref is its tracking ref, Name how people write that, and Branch its name on the remote.
+	Ref, Name, Branch string
+	ID                string
+	// RestsOn names and dates it.
+	RestsOn string
+	Default bool
+	// Only marks a branch that is a target for want of any other. Nothing lands on it from the local branch of its name.
+	Only bool
+}
+
+func newTarget(tracking, branch, id, dated string) Target {
+	name := words.Name(strings.TrimPrefix(tracking, "refs/remotes/"))
+	return Target{Ref: tracking, Name: name, Branch: branch, ID: id, RestsOn: name + " " + dated}
+}
+
+// UsualTargets are the names under which projects keep a line of work besides their default branch.
+func UsualTargets() []string { return []string{"develop", "dev", "next", "trunk", "release/**"} }
+
+// findOtherTargets adds the targets that are not default branches.
+func (e *Evidence) findOtherTargets() {
+	globs := slices.Concat(UsualTargets(), e.repo.TargetGlobs)
+	branches := map[*remotes.Remote][]Target{}
+	for _, ref := range e.repo.Refs {
+		target, known := e.Branch(ref.Name)
+		if !known {
+			continue
+		}
+		m := e.repo.Remotes.Tracker(ref.Name)
+		branches[m] = append(branches[m], target)
+		named := slices.ContainsFunc(globs, func(glob string) bool {
+			return doublestar.MatchUnvalidated(glob, target.Branch) || doublestar.MatchUnvalidated(glob, target.Name)
+		})
+		if named && !slices.ContainsFunc(e.Targets, func(have Target) bool { return have.Ref == ref.Name }) {
+			e.Targets = append(e.Targets, target)
+		}
+	}
+	if len(e.Targets) > 0 || e.repo.SomeRefs {
+		return
+	}
+	for _, m := range e.repo.Remotes {
+		if only := branches[m]; len(only) == 1 {
+			only[0].Only = true
+			e.Targets = append(e.Targets, only[0])
+		}
+	}
+}
+
+// Branch returns the remote's branch that a tracking ref stands for, if strong evidence says where it is.
+func (e *Evidence) Branch(tracking string) (Target, bool) {
+	ref := e.repo.ByName[tracking]
+	if ref.Target != "" || !e.repo.Records.IsRecord(tracking) {
+		return Target{}, false
+	}
+	if e.repo.Subversion.Records(tracking) {
+		name := tracking[strings.LastIndexByte(tracking, '/')+1:]
+		return newTarget(tracking, name, ref.ID, e.repo.Records.asOf(tracking)), e.Commits[ref.ID]
+	}
+	m := e.repo.Remotes.Tracker(tracking)
+	if m == nil {
+		return Target{}, false
+	}
+	branch, isBranch := strings.CutPrefix(m.Source(tracking), "refs/heads/")
+	id, dated := e.position(m, tracking)
+	return newTarget(tracking, branch, id, dated), isBranch && e.Commits[id]
+}
+
+// BranchesOf returns the branches that strong evidence puts on a remote.
+func (e *Evidence) BranchesOf(m *remotes.Remote) []Target {
+	var all []Target
+	named := graph.Set{}
+	for _, ref := range e.repo.Refs {
+		if branch, known := e.Branch(ref.Name); known && e.repo.Remotes.Tracker(ref.Name) == m {
+			all = append(all, branch)
+			named[branch.Branch] = true
+		}
+	}
+	for _, listed := range append([]liveListing{e.live[m]}, e.pushedTo[m]...) {
+		for _, name := range slices.Sorted(maps.Keys(listed.refs)) {
+			if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok && !named[branch] && e.Commits[listed.refs[name].ID] {
+				all = append(all, newTarget("refs/remotes/"+m.Name+"/"+branch, branch, listed.refs[name].ID, listed.at))
+				named[branch] = true
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,213 @@
+package forest
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A Clone is a repository that was found.
+type Clone struct {
+	// Dir is the main working tree or, if there is none, Common.
+	Dir    string
+	Common string
+	// Start is the directory whose .git the search met first.
+	Start  string
+	Config inquiry.Got[parse.Config]
+
+	// Super is the site that holds this repository as a submodule, and Label its path there.
+	Super *Site
+	Label string
+	// Nested is set if that site has no gitlink for it: it is an independent clone that lies there.
+	Nested bool
+	// RefsLater says that the caller lists the refs itself, before any working tree is read.
+	RefsLater bool
+
+	// found is what locating it took, which its root site inherits.
+	found inquiry.Ledger
+	// others are directories that claim to belong to it, joined or not.
+	others []string
+}
+
+// SiteDir returns the real path of the site that holds the repository: the clone, or the site around a submodule.
+func (c *Clone) SiteDir() string {
+	if c.Super == nil {
+		return c.Dir
+	}
+	return c.Super.outermost
+}
+
+// HasTree reports whether the clone has a main working tree.
+func (c *Clone) HasTree() bool { return c.Dir != c.Common }
+
+// A Search says where to look for a repository.
+type Search struct {
+	Layout
+	// Dir is a real path.
+	Dir string
+	// Top forbids looking above Dir.
+	Top bool
+	// PastPlaces lets the search pass any dangling gitfile that lies in a place.
+	PastPlaces bool
+}
+
+// Locate goes up from the search's directory to the first .git, broken or not.
+// It passes a dangling gitfile only if the repository above has that
+// registration. On failure the ledger says why.
+func Locate(t *inquiry.Task, l *inquiry.Ledger, s Search) (Clone, bool) {
+	c := Clone{}
+	var passed []string
+	for dir := s.Dir; c.Common == ""; dir = paths.Dir(dir) {
+		dotGit := l.Read(t, paths.From(dir, ".git"))
+		if c.Start == "" && dotGit.Value.Kind != listing.Absent {
+			c.Start = dir
+		}
+		dangling := c.follow(t, l, s.Layout, dir, dotGit)
+		_, inPlace := s.FromPlace(dir)
+		switch {
+		case !l.Settled():
+			return c, false
+		case dangling != "" && (!s.PastPlaces || !inPlace):
+			passed = append(passed, "worktrees/"+dangling)
+		}
+		if c.Common == "" && (s.Top || dir == paths.Dir(dir) || paths.IsShare(dir) && t.Has(version.OtherPlatforms)) {
+			noRepository(l, s, c.Start, dotGit.Answer)
+			return c, false
+		}
+	}
+	registered := l.Lookup(t, probe.Kinds, c.Common, passed...)
+	if slices.ContainsFunc(registered.Value, func(r listing.Record) bool { return r.Kind != listing.Dir }) {
+		noRepository(l, s, c.Start, registered.Answer)
+		return c, false
+	}
+	if c.Start == "" {
+		c.Start = c.Common
+	}
+	c.found = inquiry.Ledger{Site: ".", Answers: slices.Clone(l.Answers)}
+	return c, true
+}
+
+func noRepository(l *inquiry.Ledger, s Search, dangling string, from probe.Answer) {
+	r := verdict.Reason{
+		Code: verdict.GitRefused, Summary: "not a git repository",
+		Message: "not a git repository: there is no .git in " + words.Name(s.Dir) + " or above it",
+		Hint:    "run it in a checkout, or name one",
+	}
+	switch {
+	case dangling != "":
+		r.Message = "not a git repository: the .git file in " + words.Name(dangling) + " leads nowhere"
+		r.Hint = "name the clone that it belongs to with -C, or say where that is with --map FROM=TO"
+	case s.Top:
+		r.Message = "not a git repository: " + words.Name(s.Dir) + " is not the top of a checkout"
+		r.Hint = "name the directory that has the .git; a checkout made without git installed has none"
+	default:
+		r.Tag = verdict.NoRepository
+	}
+	l.Add(r, from)
+}
+
+// follow sets Common if dir leads to a repository, and Dir if dir is its main
+// working tree. For a worktree's dangling gitfile it returns the registration's name.
+func (c *Clone) follow(t *inquiry.Task, l *inquiry.Ledger, layout Layout, dir string, dotGit inquiry.Got[listing.Record]) string {
+	gitfile := parse.Gitfile{Target: ".git"}
+	switch dotGit.Value.Kind {
+	case 0:
+		return ""
+	case listing.Absent:
+		if path.Base(dir) != ".git" && isGitDir(t, l, dir) {
+			c.Common = dir
+		}
+		return ""
+	case listing.Dir:
+		c.Common, c.Dir = paths.From(dir, ".git"), dir
+		return ""
+	case listing.File:
+		gitfile = parse.ReadGitfile(dotGit.Value.Text)
+	}
+	target := l.Resolve(t, paths.From(dir, layout.rewrite(gitfile.Target)))
+	if target.Value.Kind == listing.Absent && gitfile.Worktree != "" {
+		return gitfile.Worktree
+	}
+	if target.OK && (gitfile.Target == "" || target.Value.Kind != listing.Dir) {
+		l.Add(verdict.Reason{
+			Code: verdict.GitRefused, Summary: "not a git repository",
+			Message: "not a git repository: the .git in " + words.Name(dir) + " is broken",
+			Hint:    "look at that .git; if the worktree was moved, git worktree repair mends it",
+		}, dotGit.Answer, target.Answer)
+	}
+	if !l.Settled() {
+		return ""
+	}
+	gitDir := target.Value.Text
+	if shared := l.Read(t, gitDir+"/commondir"); shared.Value.Kind == listing.File {
+		c.Common = l.Resolve(t, paths.From(gitDir, strings.TrimRight(shared.Value.Text, "\r\n"))).Value.Text
+		return ""
+	}
+	c.Common = gitDir
+	if path.Base(gitDir) != ".git" {
+		c.Dir = dir
+	}
+	return ""
+}
+
+func isGitDir(t *inquiry.Task, l *inquiry.Ledger, dir string) bool {
+	parts := l.Lookup(t, probe.Kinds, dir, "HEAD", "objects", "refs")
+	return parts.OK && !slices.ContainsFunc(parts.Value, func(r listing.Record) bool { return r.Kind == listing.Absent })
+}
+
+// ConfigQuestion is the first question for git, which a caller may prefetch.
+func (c *Clone) ConfigQuestion() probe.Question {
+	return inquiry.Git{Site: c.found.Site, GitDir: c.Common, WorkTree: c.Common}.Question(probe.Config)
+}
+
+// Configure reads the config and, with it, settles where the main working tree is.
+// Without the config nothing else is safe to ask, since it names the filters.
+func (c *Clone) Configure(t *inquiry.Task, l *inquiry.Ledger) bool {
+	c.Config = inquiry.Get(t, l, c.ConfigQuestion(), parse.ReadConfig)
+	if !c.Config.OK {
+		return false
+	}
+	if c.Super != nil {
+		return true
+	}
+	config, dotGit := c.Config.Value, path.Base(c.Common) == ".git"
+	bare := config.Bool("core", "", "bare")
+	if bare && dotGit {
+		// A checkout that was marked bare by mistake still has its index, and its files.
+		bare = c.found.Lookup(t, probe.Kinds, c.Common, "index").Value[0].Kind == listing.Absent
+	}
+	if c.Dir == "" && dotGit {
+		c.Dir = paths.Dir(c.Common)
+	}
+	if configured := config.Get("core", "", "worktree"); configured != "" && !bare {
+		if tree := c.found.Resolve(t, paths.From(c.Common, configured)).Value; tree.Kind == listing.Dir && c.Dir == "" {
+			c.Dir = tree.Text
+		} else if tree.Kind == listing.Dir {
+			c.others = append(c.others, tree.Text)
+		}
+	}
+	if c.Dir == "" && !bare {
+		c.found.Add(verdict.Reason{
+			Code: verdict.OutOfSight, Summary: "main working tree not found",
+			Message: "the git directory is kept apart from its main working tree, and does not say where that is",
+			Hint:    "run the gate from the main working tree",
+		}, c.Config.Answer)
+	}
+	if c.Dir == "" || bare {
+		c.Dir = c.Common
+	}
+	// A gitfile beside a bare repository is only a way in.
+	if !paths.Within(c.Start, c.Common) {
+		c.others = append(c.others, c.Start)
+	}
+	return true
+}

@@ -1,0 +1,128 @@
+package forest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// Submodules returns the repositories that would go with a site: one for each
+// gitlink directory that has a .git, and one for each other git directory under
+// its modules/, which is where a deinitialised submodule keeps its commits.
+func Submodules(t *inquiry.Task, s *Site, checkedOut []string) []Clone {
+	left := modulesOf(t, &s.Found, s)
+	var clones []Clone
+	for _, rel := range checkedOut {
+		dir := s.Path + "/" + rel
+		if gitDir := submoduleGitDir(t, &s.Found, s, dir, left); gitDir != "" {
+			delete(left, gitDir)
+			clones = append(clones, submodule(s, rel, dir, gitDir))
+		}
+	}
+	for _, gitDir := range slices.Sorted(maps.Keys(left)) {
+		name, _ := paths.Rel(s.Admin.Dir+"/modules", gitDir)
+		clones = append(clones, submodule(s, name, gitDir, gitDir))
+	}
+	return clones
+}
+
+func modulesOf(t *inquiry.Task, l *inquiry.Ledger, s *Site) map[string]bool {
+	gitDirs := map[string]bool{}
+	if s.Admin.Has("modules") {
+		findGitDirs(t, l, s.Admin.Dir+"/modules", 0, gitDirs)
+	}
+	return gitDirs
+}
+
+// SubmoduleHead returns the commit that is checked out at a gitlink of the site, or "" if that cannot be told.
+func SubmoduleHead(t *inquiry.Task, l *inquiry.Ledger, s *Site, rel string) string {
+	// [Submodules] asks the same, and reports what is wrong.
+	quiet, dir := s.Ledger(), s.Path+"/"+rel
+	gitDir := submoduleGitDir(t, quiet, s, dir, modulesOf(t, quiet, s))
+	if gitDir == "" {
+		return ""
+	}
+	q := inquiry.Git{GitDir: gitDir, WorkTree: dir}.Question(probe.Objects, "HEAD")
+	head := inquiry.Get(t, l, q, parse.Counted(1, parse.Objects))
+	if !head.OK {
+		return ""
+	}
+	return head.Value[0].ID
+}
+
+// asGitfile reads a .git. One that is a symlink leads where a gitfile would, through itself.
+func asGitfile(t *inquiry.Task, dotGit listing.Record) parse.Gitfile {
+	if dotGit.Kind == listing.Link && t.Has(version.OrdinaryLayouts) {
+		return parse.Gitfile{Target: ".git"}
+	}
+	return parse.ReadGitfile(dotGit.Text)
+}
+
+func submodule(s *Site, name, dir, gitDir string) Clone {
+	label := words.Name(name)
+	if s.Found.Submodule != "" {
+		label = s.Found.Submodule + "/" + label
+	}
+	return Clone{
+		Dir: dir, Common: gitDir, Start: dir, Super: s, Label: label,
+		found: inquiry.Ledger{Site: s.Found.Site, Answers: slices.Clone(s.Found.Answers)},
+	}
+}
+
+// findGitDirs descends because a submodule's name may hold slashes. A directory
+// with either part counts, so that a damaged one is refused and not passed over.
+func findGitDirs(t *inquiry.Task, l *inquiry.Ledger, dir string, depth int, found map[string]bool) {
+	got := inquiry.Get(t, l, l.About(probe.Entries, dir), parse.Entries)
+	if depth > MaxDepth {
+		overLimit(l, "submodules nest more than 64 levels deep", got.Answer)
+		return
+	}
+	if depth > 0 && (got.Value["HEAD"].Kind == listing.File || got.Value["objects"].Kind != 0 && got.Value["refs"].Kind != 0) {
+		found[dir] = true
+		return
+	}
+	inquiry.Each(t, slices.Sorted(maps.Keys(got.Value)), func(t *inquiry.Task, name string) {
+		if name != "." && got.Value[name].Kind == listing.Dir {
+			findGitDirs(t, l, dir+"/"+name, depth+1, found)
+		}
+	})
+}
+
+// submoduleGitDir accepts an embedded git directory, or one of the site's own
+// modules. A container's gitfile leads nowhere and is matched by its end.
+func submoduleGitDir(t *inquiry.Task, l *inquiry.Ledger, s *Site, dir string, modules map[string]bool) string {
+	dotGit := l.Read(t, dir+"/.git")
+	if dotGit.Value.Kind == listing.Dir {
+		return dir + "/.git"
+	}
+	if gitfile := asGitfile(t, dotGit.Value); gitfile.Target != "" {
+		target := l.Resolve(t, paths.From(dir, gitfile.Target)).Value
+		if modules[target.Text] {
+			return target.Text
+		}
+		for _, suffix := range paths.Suffixes(paths.Clean(gitfile.Target)) {
+			own := paths.Join(s.Admin.Dir, suffix)
+			if target.Kind == listing.Absent && strings.HasPrefix(suffix, "modules/") && modules[own] {
+				return own
+			}
+		}
+	}
+	if dotGit.OK {
+		rel, _ := paths.Rel(s.Path, dir)
+		l.Add(verdict.Reason{
+			Code: verdict.Unaccounted, Summary: "a submodule that is not its own",
+			Message: "the .git of submodule " + words.Name(rel) + " does not lead to a git directory of this working tree",
+			Hint:    "ask it yourself: " + words.Command("converge-gate", "check", dir),
+		}, dotGit.Answer)
+	}
+	return ""
+}

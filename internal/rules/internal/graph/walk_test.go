@@ -1,0 +1,35 @@
+package graph_test
+
+import (
+	"strconv"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+)
+
+func TestReachTestAgreesWithReach(t *testing.T) {
+	const listed, all = 10, 12 // git did not list the last two
+	ids := rapid.SliceOfN(rapid.Map(rapid.IntRange(0, all-1), strconv.Itoa), 0, 3)
+	gittest.Property(t, func(t *rapid.T) {
+		var commits []parse.Commit
+		for i := range listed {
+			boundary := rapid.IntRange(0, 4).Draw(t, "kind") == 4
+			commits = append(commits, parse.Commit{ID: strconv.Itoa(i), Parents: ids.Draw(t, "parents"), Boundary: boundary})
+		}
+		g := graph.New(commits)
+		for range 2 {
+			starts := ids.Draw(t, "starts")
+			want, reaches := g.Reach(starts...), g.ReachTest(starts...)
+			for i := range all {
+				if id := strconv.Itoa(i); reaches(id) != want[id] {
+					t.Fatalf("commit %s: got %t", id, reaches(id))
+				}
+			}
+			g.Remove(strconv.Itoa(rapid.IntRange(0, listed-1).Draw(t, "removed")))
+		}
+	})
+}

@@ -1,0 +1,187 @@
+package inquiry
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// Got is an answer and its parsed value. When OK is false the ledger has a
+// reason, and Value is whatever could still be made out: good for finding work
+// at risk, never for proving that there is none.
+type Got[T any] struct {
+	Value  T
+	Answer probe.Answer
+	OK     bool
+}
+
+// Get asks a question for the ledger's site and parses the answer. Anything but
+// a whole answer, with exit 0 or one of exits and no warning, becomes a reason.
+func Get[T any](t *Task, l *Ledger, q probe.Question, parse func(string) (T, error), exits ...int) Got[T] {
+	q.Site = l.Site
+	a := t.Ask(q)
+	value, err := parse(a.Stdout)
+	cause := warnings(t, q, a)
+	switch {
+	case a.State == "":
+		cause = "the question was never answered"
+	case cause != "":
+	case a.State != probe.Answered:
+		cause = string(a.State)
+	case a.Exit != 0 && !slices.Contains(exits, a.Exit):
+		cause = fmt.Sprintf("git exited with %d", a.Exit)
+	case err != nil:
+		cause = err.Error()
+	default:
+		l.Answers = append(l.Answers, a)
+		return Got[T]{value, a, true}
+	}
+	l.Add(failure(q, a, cause), a)
+	return Got[T]{value, a, false}
+}
+
+// harmless matches the diagnostics that cannot hide work.
+var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
+	``, `hint:.*`, `warning: core\.\w+ is deprecated.*`,
+	// A user's own files, as under a container's foreign HOME. Fewer files are then ignored.
+	`warning: unable to access '.*/(git/(ignore|attributes|config)|\.gitconfig)': Permission denied`,
+	// Lines of a .gitattributes that git skips.
+	`warning: Negative patterns are ignored in git attributes`, `Use '\\!' for literal leading exclamation\.`,
+	`\[attr\].* not allowed: .*:\d+`, `.* is not a valid attribute name: .*:\d+`,
+	// An unborn HEAD.
+	`warning: ignoring dangling symref worktrees/[^/]+/HEAD\.?`,
+	// Reaching a remote.
+	`warning: redirecting to .*`, `Warning: Permanently added .*`,
+}, "|") + `)$`)
+
+// notFromGit matches what Apple's shim for git prints before it starts the real one.
+var notFromGit = regexp.MustCompile(`^(git: (warning: confstr\(\) failed|error: couldn't create cache file) .*|[0-9: .-]+ (xcodebuild|git)\[\d+:\d+\] .*)$`)
+
+func warnings(t *Task, q probe.Question, a probe.Answer) string {
+	// Ssh and the server may say anything. A listing that lacked refs could only keep more.
+	overNetwork := q.Op == probe.Remote || q.Op == probe.PushRemote
+	if t.Has(version.OtherPlatforms) && overNetwork && a.State == probe.Answered && a.Exit == 0 {
+		return ""
+	}
+	var kept []string
+	stderr := strings.ReplaceAll(a.Stderr, "\n not allowed: ", " not allowed: ") // git 2.34 breaks this line
+	for line := range strings.Lines(stderr) {
+		line = strings.TrimSpace(line)
+		if t.Has(version.OtherPlatforms) && notFromGit.MatchString(line) {
+			continue
+		}
+		// A repository's own .git/config also ends in git/config.
+		if !harmless.MatchString(line) || strings.Contains(line, ".git/config'") {
+			kept = append(kept, line)
+		}
+	}
+	return strings.Join(kept, " ")
+}
+
+func failure(q probe.Question, a probe.Answer, cause string) verdict.Reason {
+	r := verdict.Reason{
+		Code: verdict.GitRefused, Summary: "git refused",
+		Message: fmt.Sprintf("git could not answer the %s question: %s", q.Op, words.Line(cause)),
+		Hint:    fmt.Sprintf("the command and git's whole answer are record %d of the transcript", a.Seq),
+	}
+	if !q.Op.Git() {
+		r.Code, r.Summary = verdict.Unreadable, "unreadable"
+		r.Message = fmt.Sprintf("could not answer the %s question: %s", q.Op, words.Line(cause))
+		r.Hint = "fix the permissions, or run as the user who owns it"
+	}
+	switch a.State {
+	case "":
+		r.Code, r.Summary, r.Hint = verdict.NotAsked, "not asked", "the asker in use gave no answer"
+	case probe.OverLimit:
+		r.Code, r.Summary, r.Hint = verdict.Limit, "over a limit", "move the bulk out of the checkout, or name an ignored directory with --disposable"
+	case probe.TimedOut:
+		r.Summary, r.Hint = "timed out", "give it longer with --timeout"
+	case probe.Cancelled:
+		r.Summary, r.Hint = "interrupted", "run it again"
+	}
+	return r
+}
+
+// Git says through which git directory and working tree to ask.
+type Git struct {
+	Site, GitDir, WorkTree string
+}
+
+// Question returns a question for git, whose standard input is the lines.
+func (g Git) Question(op probe.Op, lines ...string) probe.Question {
+	q := probe.Question{Op: op, Site: g.Site, GitDir: g.GitDir, Path: g.WorkTree}
+	if len(lines) > 0 {
+		q.Input = strings.Join(lines, "\n") + "\n"
+	}
+	return q
+}
+
+// About returns a file system question about a path, for the ledger's site.
+func (l *Ledger) About(op probe.Op, path string, args ...string) probe.Question {
+	return probe.Question{Op: op, Site: l.Site, Path: path, Args: probe.ListOf(args...)}
+}
+
+// Read returns one of git's own files. Its kind is zero if it could not be read.
+func (l *Ledger) Read(t *Task, path string) Got[listing.Record] {
+	got := Get(t, l, l.About(probe.Read, path), parse.One)
+	if !got.OK {
+		got.Value = listing.Record{}
+	}
+	return got
+}
+
+// Lookup asks a [probe.Kinds] or [probe.Resolve] question. It returns exactly one
+// record for each path, whose kind is zero if it could not be had.
+func (l *Ledger) Lookup(t *Task, op probe.Op, dir string, paths ...string) Got[[]listing.Record] {
+	if len(paths) == 0 {
+		return Got[[]listing.Record]{OK: true}
+	}
+	q := l.About(op, dir)
+	q.Input = string(probe.ListOf(paths...))
+	got := Get(t, l, q, parse.Exactly(len(paths)))
+	if !got.OK {
+		got.Value = make([]listing.Record, len(paths))
+	}
+	for i, r := range got.Value {
+		if r.Kind == listing.Denied {
+			if got.OK {
+				l.Unreadable(r.Cause, got.Answer)
+			}
+			got.Value[i], got.OK = listing.Record{}, false
+		}
+	}
+	return got
+}
+
+// Resolve returns the kind and real path of one path, following a symlink at its end.
+func (l *Ledger) Resolve(t *Task, path string) Got[listing.Record] {
+	got := l.Lookup(t, probe.Resolve, "", strings.TrimSuffix(path, "/")+"/.")
+	return Got[listing.Record]{got.Value[0], got.Answer, got.OK}
+}
+
+// Walk lists a directory. Each part that could not be read becomes a reason.
+func (l *Ledger) Walk(t *Task, dir string, args ...string) Got[[]listing.Record] {
+	return l.List(t, l.About(probe.Walk, dir, args...))
+}
+
+// List asks a file system question. Each denial in its answer becomes a reason, up to a few.
+func (l *Ledger) List(t *Task, q probe.Question) Got[[]listing.Record] {
+	got := Get(t, l, q, listing.Parse)
+	denials := 0
+	for _, r := range got.Value {
+		if r.Kind == listing.Denied && denials < MostItems {
+			l.Unreadable(r.Cause, got.Answer)
+			got.OK = false
+			denials++
+		}
+	}
+	return got
+}

@@ -1,0 +1,73 @@
+package inquiry
+
+import (
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// MostItems is how many files or commits a reason names.
+const MostItems = 20
+
+// A Ledger collects what one rule learns about one site: the answers it relied
+// on, and the reasons it found.
+type Ledger struct {
+	Site, Submodule string
+	Answers         []probe.Answer
+	Reasons         []finding.Finding
+}
+
+// Add records a reason, with the answers behind it.
+func (l *Ledger) Add(r verdict.Reason, from ...probe.Answer) {
+	l.AddFinding(finding.Finding{Reason: r}, from...)
+}
+
+// AddFinding is [Ledger.Add] for a reason that is about some items, or reports a holding.
+func (l *Ledger) AddFinding(f finding.Finding, from ...probe.Answer) {
+	f.Kind, f.Probes = f.Code.Kind(), Seqs(from)
+	l.own(f)
+}
+
+func (l *Ledger) own(r finding.Finding) {
+	r.Site = l.Site
+	if r.Submodule == "" && l.Submodule != "" {
+		r.Submodule = l.Submodule
+		r.Message = "in submodule " + l.Submodule + ", " + r.Message
+	}
+	l.Reasons = append(l.Reasons, r)
+}
+
+// Adopt makes another ledger's answers and reasons this site's too.
+func (l *Ledger) Adopt(other *Ledger) {
+	l.Answers = append(l.Answers, other.Answers...)
+	for _, r := range other.Reasons {
+		l.own(r)
+	}
+}
+
+// Settled reports whether there is no reason.
+func (l *Ledger) Settled() bool { return len(l.Reasons) == 0 }
+
+// Unreadable records a path that the file system would not show.
+func (l *Ledger) Unreadable(cause string, from probe.Answer) {
+	l.Add(verdict.Reason{
+		Code: verdict.Unreadable, Summary: "unreadable",
+		Message: "could not read: " + words.Line(cause),
+		Hint:    "fix the permissions, or run as the user who owns it",
+	}, from)
+}
+
+// Seqs returns the sorted record numbers of the answers.
+func Seqs(answers []probe.Answer) []int {
+	seqs := []int{}
+	for _, a := range answers {
+		if a.Seq > 0 {
+			seqs = append(seqs, a.Seq)
+		}
+	}
+	slices.Sort(seqs)
+	return slices.Compact(seqs)
+}

@@ -1,0 +1,193 @@
+// Package inquiry lets the rules ask questions in straight-line code while the
+// seam sees sorted batches across all sites.
+//
+// Each line of questioning is a [Task]: a coroutine that is suspended while its
+// questions are out. [Run] repeats these steps until no task is left:
+//
+//  1. Run each ready task until it asks something new, waits for its children, or ends.
+//  2. Pick a batch from all the open questions, and send it to the asker.
+//  3. Keep the answers, and make ready the tasks that have all of theirs.
+//
+// Tasks never run at the same time, and the order in which they run depends on
+// the answers alone, so a replay takes the same path.
+//
+// A rule asks through [Get], which writes every answer or failure into a [Ledger].
+package inquiry
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+// A Task is one line of questioning.
+type Task struct {
+	scheduler *scheduler
+	suspend   func(struct{}) bool
+	resume    func() (struct{}, bool)
+
+	parent   *Task
+	children int
+	waiting  []probe.Question
+	// latest is the seq of the last answer it saw, the parent of its next question.
+	latest int
+}
+
+type scheduler struct {
+	version version.Version
+	answers map[probe.Question]probe.Answer
+	// questions has the question of each answer, by its seq.
+	questions      map[int]probe.Question
+	ready, blocked []*Task
+	interrupted    bool
+}
+
+// Run runs body and every task it starts. The asker is given each distinct question once.
+func Run(ctx context.Context, asker probe.Asker, v version.Version, body func(*Task)) {
+	s := &scheduler{version: v, answers: map[probe.Question]probe.Answer{}, questions: map[int]probe.Question{}}
+	s.start(nil, 1, body)
+	for s.advance(); len(s.blocked) > 0; s.advance() {
+		batch, later := s.nextBatch()
+		if early, ok := asker.(probe.Expecter); ok && len(later) > 0 {
+			early.Expect(ctx, later)
+		}
+		answers := asker.Ask(ctx, batch)
+		for i, q := range batch {
+			s.answers[q.Key()] = answers[i]
+			s.questions[answers[i].Seq] = q.Key()
+			s.interrupted = s.interrupted || answers[i].State == probe.Cancelled
+		}
+		s.blocked = slices.DeleteFunc(s.blocked, func(t *Task) bool {
+			t.waiting = slices.DeleteFunc(t.waiting, s.answered)
+			if len(t.waiting) > 0 {
+				return false
+			}
+			s.ready = append(s.ready, t)
+			return true
+		})
+	}
+}
+
+func (s *scheduler) answered(q probe.Question) bool {
+	_, ok := s.answers[q.Key()]
+	return ok
+}
+
+func (s *scheduler) start(parent *Task, latest int, body func(*Task)) {
+	t := &Task{scheduler: s, parent: parent, latest: latest}
+	t.resume, _ = iter.Pull(func(yield func(struct{}) bool) { // every task runs to its end
+		t.suspend = yield
+		body(t)
+	})
+	s.ready = append(s.ready, t)
+}
+
+// advance runs tasks until each one waits for answers or for its children.
+func (s *scheduler) advance() {
+	for ; len(s.ready) > 0; s.ready = s.ready[1:] {
+		t := s.ready[0]
+		if _, suspended := t.resume(); suspended {
+			if len(t.waiting) > 0 {
+				s.blocked = append(s.blocked, t)
+			}
+		} else if p := t.parent; p != nil {
+			p.latest = max(p.latest, t.latest)
+			p.children--
+			if p.children == 0 {
+				s.ready = append(s.ready, p)
+			}
+		}
+	}
+}
+
+// nextBatch picks what to ask. File system questions, which are quick and lead to more, go
+// first. Questions about history come one after another, and would each leave the other CPUs
+// idle. So the statuses, which are many and independent, wait until the history is read, and
+// are returned as later: an asker may work on them meanwhile.
+func (s *scheduler) nextBatch() (batch, later []probe.Question) {
+	var files, git, statuses []probe.Question
+	seen := map[probe.Question]bool{}
+	for _, t := range s.blocked {
+		for _, q := range t.waiting {
+			switch {
+			case seen[q.Key()]:
+			case q.Op == probe.Status:
+				statuses = append(statuses, q)
+			case q.Op.Git():
+				git = append(git, q)
+			default:
+				files = append(files, q)
+			}
+			seen[q.Key()] = true
+		}
+	}
+	for _, group := range [][]probe.Question{files, git, statuses} {
+		slices.SortStableFunc(group, func(a, b probe.Question) int {
+			return cmp.Or(cmp.Compare(a.Site, b.Site), cmp.Compare(a.Op, b.Op))
+		})
+	}
+	switch {
+	case len(files) > 0:
+		return files, nil
+	case len(git) == 0:
+		return statuses, nil
+	}
+	return git, statuses
+}
+
+// Ask returns the answer to a question.
+func (t *Task) Ask(q probe.Question) probe.Answer {
+	t.Prefetch(q)
+	a := t.scheduler.answers[q.Key()]
+	t.latest = max(t.latest, a.Seq)
+	return a
+}
+
+// QuestionOf returns the question that an answer is to.
+func (t *Task) QuestionOf(a probe.Answer) probe.Question { return t.scheduler.questions[a.Seq] }
+
+// Prefetch submits questions together, so that asking each of them then returns at once.
+func (t *Task) Prefetch(questions ...probe.Question) {
+	for _, q := range questions {
+		if !t.scheduler.answered(q) {
+			q.Parent = t.latest
+			t.waiting = append(t.waiting, q)
+		}
+	}
+	if len(t.waiting) > 0 {
+		t.suspend(struct{}{})
+	}
+}
+
+// Together runs the bodies as tasks whose questions share batches, and returns when all have.
+func (t *Task) Together(bodies ...func(*Task)) {
+	for _, body := range bodies {
+		t.scheduler.start(t, t.latest, body)
+	}
+	t.children = len(bodies)
+	if t.children > 0 {
+		t.suspend(struct{}{})
+	}
+}
+
+// Each runs body for all the items, as [Task.Together] does.
+func Each[T any](t *Task, items []T, body func(*Task, T)) {
+	bodies := make([]func(*Task), len(items))
+	for i, item := range items {
+		bodies[i] = func(t *Task) { body(t, item) }
+	}
+	t.Together(bodies...)
+}
+
+// Has reports whether a change to the rules is in force in this reading.
+func (t *Task) Has(c version.Change) bool { return t.scheduler.version.Has(c) }
+
+// Version returns the version of the rules that this reading follows.
+func (t *Task) Version() version.Version { return t.scheduler.version }
+
+// Interrupted reports whether any probe of the reading was cancelled.
+func (t *Task) Interrupted() bool { return t.scheduler.interrupted }

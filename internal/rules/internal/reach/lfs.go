@@ -1,0 +1,115 @@
+package reach
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// checkLFS looks for LFS objects that a push may have left behind. Git pushes only the pointers:
+// the objects go along if the pre-push hook runs git-lfs, and nothing records whether they did.
+func (j *judge) checkLFS(t *inquiry.Task) {
+	f := j.forest
+	storage := f.Config.Value.Get("lfs", "", "storage")
+	if !t.Has(version.UnseenWork) || !j.scope.Shared || storage == "" && !f.Root.Admin.Has("lfs") {
+		return
+	}
+	l := j.ledger(f.Root)
+	unhooked := j.unhookedSites(t, l)
+	if len(unhooked) == 0 {
+		return
+	}
+	store := paths.Join(f.Common, cmp.Or(storage, "lfs")) + "/objects"
+	names := j.storedObjects(t, l, store, j.madeIn(t, l, unhooked))
+	if len(names) == 0 {
+		return
+	}
+	summary := words.Count(len(names), "LFS file") + " that may not have been uploaded"
+	l.AddFinding(finding.Finding{All: finding.Named(names...), Reason: verdict.Reason{
+		Code: verdict.SideStore, Summary: summary, Items: words.Names(names, inquiry.MostItems), Count: len(names),
+		Message: "the pre-push hook in force does not run git-lfs, and commits made here have " + summary + ": " + words.Some(names),
+		Hint:    "run git lfs push --all with the remote's name, and let the hook call git lfs pre-push; or pass --allow side-store",
+	}}, l.Answers...)
+}
+
+// unhookedSites returns the working trees from which a push would not run git-lfs. A relative core.hooksPath starts at each.
+func (j *judge) unhookedSites(t *inquiry.Task, l *inquiry.Ledger) []*forest.Site {
+	f := j.forest
+	hooks := cmp.Or(f.Config.Value.FromFiles().Get("core", "", "hookspath"), f.Common+"/hooks")
+	sites := slices.DeleteFunc(f.Known(), func(s *forest.Site) bool { return s != f.Root && !s.Tree })
+	hooked := map[*forest.Site]bool{}
+	inquiry.Each(t, sites, func(t *inquiry.Task, s *forest.Site) {
+		hook := hooks + "/pre-push"
+		if hooks[0] != '~' {
+			hook = paths.From(s.Path, hook)
+		}
+		hooked[s] = inquiry.Get(t, l, l.About(probe.PrePush, hook), parse.One).Value.Text == "lfs"
+	})
+	return slices.DeleteFunc(sites, func(s *forest.Site) bool { return hooked[s] })
+}
+
+// madeIn returns the commits that were made in some working trees, pushed or not. Any may have been pushed from the main one.
+func (j *judge) madeIn(t *inquiry.Task, l *inquiry.Ledger, sites []*forest.Site) graph.Set {
+	h := newHistory(j.repository)
+	h.readReflog(t, func(parse.Ref) bool { return true })
+	everywhere := slices.Contains(sites, j.forest.Root)
+	made := graph.Set{}
+	for _, e := range h.reflog.Value {
+		if madeBy(e) && (everywhere || slices.Contains(sites, h.owners[e.Ref])) {
+			made[e.ID] = true
+		}
+	}
+	if everywhere && h.email() != "" {
+		since := graph.SetOf(inquiry.Get(t, l, sinceQuestion(j.git, max(0, h.birth(t))), parse.Lines).Value)
+		for id := range h.committedByUser(t, since) {
+			made[id] = true
+		}
+	}
+	return made
+}
+
+// storedObjects returns the paths at which the commits wrote a pointer to an object in the store.
+func (j *judge) storedObjects(t *inquiry.Task, l *inquiry.Ledger, store string, commits graph.Set) []string {
+	pathOf, blobs := map[string]string{}, graph.Set{}
+	for _, diff := range graph.AskWrites(t, l, j.git, commits.Sorted()).Value {
+		for _, w := range diff.Writes {
+			if w.After.ID != "" && w.After.Mode != parse.GitlinkMode {
+				pathOf[w.After.ID] = w.Path
+				blobs[w.After.ID] = true
+			}
+		}
+	}
+	ids := blobs.Sorted()
+	if len(ids) == 0 {
+		return nil
+	}
+	pointers := inquiry.Get(t, l, j.git.Question(probe.Pointers, ids...), parse.Counted(len(ids), parse.Lines))
+	if !pointers.OK {
+		return nil
+	}
+	var objects, names []string
+	for i, oid := range pointers.Value {
+		if len(oid) == 64 {
+			objects = append(objects, store+"/"+oid[:2]+"/"+oid[2:4]+"/"+oid)
+			names = append(names, pathOf[ids[i]])
+		}
+	}
+	stored := graph.Set{}
+	for i, found := range l.Lookup(t, probe.Resolve, "", objects...).Value {
+		if found.Kind == listing.File {
+			stored[names[i]] = true
+		}
+	}
+	return stored.Sorted()
+}

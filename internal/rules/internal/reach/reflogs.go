@@ -1,0 +1,156 @@
+package reach
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// reflogTips returns the commits of the reflogs that count: all of them under --deep, those that a
+// detached HEAD left behind if that was asked for, and in a submodule those made there, since the
+// superproject may record one.
+func reflogTips(t *inquiry.Task, r *repository, h *history) []*Tip {
+	submodule := r.forest.Super != nil && !r.forest.Nested
+	wantLeft := r.options.LeftBehind && t.Has(version.LastingAuthorship)
+	if !r.options.Deep && !submodule && !wantLeft {
+		return nil
+	}
+	var tips []*Tip
+	h.readReflog(t, func(parse.Ref) bool { return true })
+	left := leftBehind(h.reflog.Value)
+	for i, e := range h.reflog.Value {
+		tip := Tip{
+			Kind: report.DetachedHolding, Name: words.Short(e.ID), Site: h.owners[e.Ref], object: parse.Object{ID: e.ID},
+			reflog: true, from: []probe.Answer{h.reflog.Answer},
+			// A submodule is detached at every update, and its superproject says which commits matter.
+			leftBehind: wantLeft && left[i] && !submodule,
+		}
+		if tip.Site == nil {
+			tip.Site = r.forest.Root
+			tip.shared = true
+		}
+		if r.options.Deep || submodule && madeBy(e) || tip.leftBehind {
+			tips = append(tips, newTip(tip))
+		}
+	}
+	return tips
+}
+
+// leftBehind marks the entries whose commit a detached HEAD last left by a checkout. One
+// that it last left by an amend, a rebase or a reset was replaced on purpose.
+func leftBehind(entries []parse.ReflogEntry) map[int]bool {
+	type place struct{ ref, commit string }
+	left, seen := map[int]bool{}, map[place]bool{}
+	// Each reflog comes with its newest entry first.
+	newer := map[string]parse.ReflogEntry{}
+	for i, e := range entries {
+		if at := (place{e.Ref, e.ID}); !seen[at] {
+			seen[at] = true
+			left[i] = strings.HasPrefix(newer[e.Ref].Message, "checkout: moving from "+e.ID+" ")
+		}
+		newer[e.Ref] = e
+	}
+	return left
+}
+
+// judgeReflogs reports the newest of the commits that no other tip in scope reaches.
+func (j *judge) judgeReflogs(t *inquiry.Task, tips []*Tip) {
+	seen := graph.Set{}
+	for _, tip := range j.tips {
+		// A shared ref outlives every worktree, and is reported for the clone.
+		if !tip.reflog && !tip.pin && (j.inScope(tip) || tip.shared) {
+			j.local.Visit(tip.ID, seen, nil)
+		}
+	}
+	for _, tip := range tips {
+		if seen[tip.ID] {
+			j.restOn(tip, tip.ID)
+		}
+	}
+	tips = slices.DeleteFunc(tips, func(tip *Tip) bool { return seen[tip.ID] || !j.inScope(tip) })
+	switch {
+	case len(tips) == 0:
+	case j.options.Deep:
+		j.onlyInReflogs = j.commitsBeyond(seen, tips)
+	case tips[0].leftBehind:
+		made := j.local.LeadingTo(j.history.madeHere(t, j.local.Reach(commitsOf(tips)...), j.tips, j.local))
+		tips = slices.DeleteFunc(tips, func(tip *Tip) bool { return !made[tip.ID] })
+	default:
+		tips = j.keepRecorded(t, tips)
+	}
+	// Each site answers for its own reflog, whatever the others hold.
+	behind := map[*inquiry.Ledger]graph.Set{}
+	for _, tip := range tips {
+		l := j.ledger(tip.Site)
+		if behind[l] == nil {
+			behind[l] = graph.Set{}
+		}
+		for _, parent := range j.local.Commit(tip.ID).Parents {
+			j.local.Visit(parent, behind[l], nil)
+		}
+	}
+	for _, tip := range tips {
+		if done := behind[j.ledger(tip.Site)]; !done[tip.ID] {
+			done[tip.ID] = true
+			tip.atRisk(verdict.Unpushed)
+		}
+	}
+}
+
+// commitsBeyond returns the unpushed commits that some tips reach, other than those seen. It adds them to those.
+func (j *judge) commitsBeyond(seen graph.Set, tips []*Tip) []parse.Commit {
+	var commits []parse.Commit
+	for _, tip := range tips {
+		j.local.Visit(tip.ID, seen, func(c parse.Commit) bool {
+			commits = append(commits, c)
+			return true
+		})
+	}
+	return commits
+}
+
+// OnlyInReflogs returns the commits at risk that nothing but a reflog reaches. Only --deep looks for them.
+func (r *Result) OnlyInReflogs() []parse.Commit {
+	if r.judge == nil {
+		return nil
+	}
+	return r.judge.onlyInReflogs
+}
+
+// keepRecorded keeps those of a submodule's reflog tips that its superproject's history records.
+func (j *judge) keepRecorded(t *inquiry.Task, tips []*Tip) []*Tip {
+	// A commit that records another is no older than it, a wrong clock aside.
+	const clockError = 30 * 24 * 60 * 60
+	since := int64(math.MaxInt64)
+	for _, tip := range tips {
+		since = min(since, max(0, j.local.Commit(tip.ID).Time-clockError))
+	}
+	super := j.forest.Super.Git()
+	ask := func(since int64) inquiry.Got[[]string] {
+		return inquiry.Get(t, j.common, sinceQuestion(super, since), parse.Lines)
+	}
+	commits := ask(since)
+	if commits.OK && len(commits.Value) == 0 {
+		// Only the whole history is sure not to be empty.
+		commits = ask(0)
+		if commits.OK && len(commits.Value) == 0 && j.forest.Super.Admin.Head() != "" {
+			j.common.Add(refused("git lists no commit of the superproject"), commits.Answer)
+		}
+	}
+	recorded := graph.Set{}
+	for _, diff := range graph.AskWrites(t, j.common, super, commits.Value).Value {
+		for _, w := range diff.Writes {
+			recorded[w.After.ID] = true
+		}
+	}
+	return slices.DeleteFunc(tips, func(tip *Tip) bool { return !recorded[tip.ID] })
+}

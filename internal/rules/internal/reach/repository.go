@@ -1,0 +1,145 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A repository is what every step works from: what was asked, the first look at the
+// refs and remotes, and the ledgers to write to.
+type repository struct {
+	forest  *forest.Forest
+	options Options
+	scope   Scope
+	git     inquiry.Git
+
+	// lean has the patterns of the refs that are listed, or is nil if all are.
+	lean       []string
+	refs       refList
+	remotes    remotes.List
+	subversion remotes.Subversion
+	bare       *remotes.Bare
+	records    *evidence.Records
+
+	// common holds the answers and failures that bear on every site.
+	common *inquiry.Ledger
+	sites  map[*forest.Site]*Site
+	notes  []string
+	// supports has the commits whose place on a remote, or under a shared ref, each site's proof rests on.
+	supports map[*forest.Site][]string
+}
+
+// A refList is the repository's refs, as they were at the first look.
+type refList struct {
+	inquiry.Got[[]parse.Ref]
+	byName map[string]parse.Ref
+	// usable is set if the list is good enough to find work at risk with.
+	usable bool
+}
+
+func newRefList(got inquiry.Got[[]parse.Ref]) refList {
+	l := refList{Got: got, byName: make(map[string]parse.Ref, len(got.Value))}
+	for _, ref := range got.Value {
+		l.byName[ref.Name] = ref
+	}
+	return l
+}
+
+func (l refList) has(ref string) bool { return l.byName[ref].Name != "" }
+
+func newRepository(f *forest.Forest, scope Scope, options Options) *repository {
+	r := &repository{
+		forest: f, options: options, scope: scope, git: f.Root.Git(),
+		bare: &remotes.Bare{}, common: f.Root.Ledger(), sites: map[*forest.Site]*Site{},
+		records: &evidence.Records{}, supports: map[*forest.Site][]string{},
+	}
+	for _, s := range scope.Sites {
+		r.sites[s] = &Site{Ledger: s.Ledger()}
+	}
+	return r
+}
+
+// read takes the first look at the refs, the remotes and the sibling bare.
+func (r *repository) read(t *inquiry.Task) {
+	clone := remotes.Clone{Forest: r.forest, Outer: r.options.Outer, Wipe: r.options.Wipe, Git: r.options.Git, Live: r.options.Live, Note: r.note}
+	t.Together(
+		r.readRefs,
+		func(t *inquiry.Task) { r.remotes = clone.Read(t, r.common) },
+		func(t *inquiry.Task) { r.bare = clone.ReadBare(t, r.common, r.options.Bare) },
+		func(t *inquiry.Task) { r.subversion = clone.ReadSubversion(t, r.common) },
+	)
+	r.records = evidence.ReadRecords(t, r.forEvidence(nil))
+}
+
+func (r *repository) forEvidence(tags graph.Set) evidence.Repository {
+	return evidence.Repository{
+		Forest: r.forest, Git: r.git, Ledger: r.common, Remotes: r.remotes, Bare: r.bare,
+		Refs: r.refs.Value, ByName: r.refs.byName, Tags: tags,
+		Subversion: r.subversion, Records: r.records, TargetGlobs: r.options.Targets, RefsUsable: r.refs.usable, SomeRefs: r.lean != nil,
+		Live: r.options.Live, EventCommit: r.options.EventCommit,
+	}
+}
+
+// readRefs lists the refs. Git passes over a directory of refs that it cannot read in silence, so they are walked too.
+func (r *repository) readRefs(t *inquiry.Task) {
+	dirs := r.common.Walk(t, r.forest.RefDir(r.forest.Root.Admin)+"/refs/.", "dirs")
+	r.refs = newRefList(inquiry.Get(t, r.common, refsQuestion(r.forest, r.lean), parse.Refs))
+	evidenceHidden := slices.ContainsFunc(dirs.Value, func(d listing.Record) bool {
+		return d.Kind == listing.Denied && (d.Text == "." || strings.HasPrefix(d.Text, "remotes"))
+	})
+	// A warning about one broken ref leaves the others listed.
+	a := r.refs.Answer
+	_, err := parse.Lines(a.Stdout)
+	r.refs.usable = !evidenceHidden && a.State == probe.Answered && a.Exit == 0 && err == nil
+}
+
+// isPin reports whether a ref is one by which the trash keeps a commit.
+func (r *repository) isPin(ref string) bool {
+	return r.forest.Version.Has(version.Trash) && strings.HasPrefix(ref, "refs/converge-gate/trash/")
+}
+
+// restOn notes that a tip is safe only while some commits are.
+func (r *repository) restOn(tip *Tip, commits ...string) {
+	if r.inScope(tip) {
+		r.supports[tip.Site] = append(r.supports[tip.Site], commits...)
+	}
+}
+
+func (r *repository) inScope(tip *Tip) bool {
+	return r.sites[tip.Site] != nil && (r.scope.Shared || !tip.shared)
+}
+
+func (r *repository) note(text string) {
+	if r.forest.Super != nil {
+		text = "in submodule " + r.forest.Label + ", " + text
+	}
+	r.notes = append(r.notes, text)
+}
+
+// ledger returns the site's ledger, or one that is thrown away if it is out of scope.
+func (r *repository) ledger(s *forest.Site) *inquiry.Ledger {
+	if site := r.sites[s]; site != nil {
+		return site.Ledger
+	}
+	return s.Ledger()
+}
+
+func refused(message string) verdict.Reason {
+	return verdict.Reason{Code: verdict.GitRefused, Summary: "git refused", Message: message, Hint: "run again; if it stays, git fsck says what is damaged"}
+}
+
+func (r *repository) holdingID(tip *Tip) finding.HoldingID {
+	return finding.HoldingID{Kind: tip.Kind, CommonDir: r.forest.Common, Name: tip.Name, Ref: tip.Ref, Commit: tip.ID}
+}

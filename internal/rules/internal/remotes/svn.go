@@ -1,0 +1,48 @@
+package remotes
+
+import (
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/version"
+)
+
+// Subversion has globs for the refs in which git-svn records a server's side. It is no
+// [Remote], since git can neither ask it nor push to it.
+type Subversion []string
+
+// ReadSubversion returns the refs of each svn-remote that does not lie in the clone.
+func (c Clone) ReadSubversion(t *inquiry.Task, l *inquiry.Ledger) Subversion {
+	if !t.Has(version.OrdinaryLayouts) {
+		return nil
+	}
+	var globs Subversion
+	config := c.Forest.Config.Value
+	for _, name := range config.Subsections("svn-remote") {
+		address := config.Get("svn-remote", name, "url")
+		if at, local := locate(address, c.onWindows()); address == "" || local && c.distrustOfPlace(t, l, paths.Join(c.Forest.Dir, at.path)) != "" {
+			continue
+		}
+		for _, key := range []string{"fetch", "branches", "tags"} {
+			for _, spec := range config.All("svn-remote", name, key) {
+				if _, ref, _ := strings.Cut(spec, ":"); !isOwnRef(ref) {
+					globs = append(globs, ref)
+				}
+			}
+		}
+	}
+	return globs
+}
+
+// Records reports whether git-svn writes a ref.
+func (s Subversion) Records(ref string) bool {
+	for _, glob := range s {
+		if matched, _ := doublestar.Match(glob, ref); matched { // a bad glob matches nothing
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,186 @@
+package search
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+// A checkout is a directory that has a .git.
+type checkout struct {
+	dir string
+	// gitDir is its own git directory, and common the one that its worktrees share.
+	// Both are empty for a stray.
+	gitDir, common string
+	// gitlinks are the paths of its submodules, once they were asked for.
+	gitlinks map[string]bool
+}
+
+// group gives each repository one entry. Whatever cannot be shown to belong to
+// one gets an entry of its own, so that it is read and not passed over.
+func (s *Search) group(t *inquiry.Task) []finding.Repository {
+	var all []*finding.Repository
+	byCommon := map[string]*finding.Repository{}
+	add := func(dir, common string) *finding.Repository {
+		r := &finding.Repository{Dir: dir, Stray: common == "" || byCommon[common] != nil}
+		all = append(all, r)
+		if !r.Stray {
+			byCommon[common] = r
+		}
+		return r
+	}
+	var linked []*checkout
+	for _, c := range s.identify(t) {
+		if c.gitDir == c.common {
+			add(c.dir, c.common)
+		} else {
+			linked = append(linked, c)
+		}
+	}
+	for _, dir := range s.stores {
+		if byCommon[dir] == nil && !isModule(dir, byCommon) && !s.inTrash(t, dir) && s.isGitDir(t, dir) {
+			add(dir, dir)
+		}
+	}
+	for _, c := range linked {
+		if r := byCommon[c.common]; r != nil {
+			r.Worktrees = append(r.Worktrees, c.dir)
+		} else {
+			add(c.dir, c.common).Outside = true
+		}
+	}
+	slices.SortFunc(all, func(a, b *finding.Repository) int { return paths.Compare(a.Dir, b.Dir) })
+	repositories := make([]finding.Repository, len(all))
+	for i, r := range all {
+		repositories[i] = *r
+	}
+	return repositories
+}
+
+// isModule reports whether dir is where a known git directory keeps a submodule's.
+func isModule(dir string, known map[string]*finding.Repository) bool {
+	for above := range paths.Upward(paths.Dir(dir)) {
+		owner := paths.Dir(above)
+		if path.Base(paths.Dir(owner)) == "worktrees" && known[owner] == nil {
+			owner = paths.Dir(paths.Dir(owner))
+		}
+		if path.Base(above) == "modules" && known[owner] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// identify returns the checkouts that are no submodules, those whose .git is a
+// directory first, since a gitfile can lead to the same one.
+func (s *Search) identify(t *inquiry.Task) []*checkout {
+	var embedded, others []*checkout
+	at := map[string]*checkout{}
+	for _, dir := range s.checkouts {
+		if s.inTrash(t, dir) {
+			continue
+		}
+		var above []*checkout
+		for parent := range paths.Upward(paths.Dir(dir)) {
+			if at[parent] != nil {
+				above = append(above, at[parent])
+			}
+		}
+		c := &checkout{dir: dir}
+		at[dir] = c
+		s.follow(t, c, above)
+		switch {
+		case len(above) > 0 && s.isSubmodule(t, above[0], dir):
+		case c.gitDir == paths.From(dir, ".git"):
+			embedded = append(embedded, c)
+		default:
+			others = append(others, c)
+		}
+	}
+	return append(embedded, others...)
+}
+
+// follow finds where a checkout's .git leads.
+func (s *Search) follow(t *inquiry.Task, c *checkout, above []*checkout) {
+	own := paths.From(c.dir, ".git")
+	dotGit := s.read(t, own)
+	if dotGit.Kind == listing.Dir {
+		c.gitDir, c.common = own, own
+		return
+	}
+	name, isGitfile := strings.CutPrefix(line(dotGit), "gitdir: ")
+	if !isGitfile {
+		return
+	}
+	target := s.realPath(t, paths.From(c.dir, name))
+	if target.Kind == listing.Absent {
+		s.followContainer(t, c, path.Base(name), above)
+	}
+	if target.Kind != listing.Dir {
+		return
+	}
+	shared := line(s.read(t, target.Text+"/commondir"))
+	if shared == "" {
+		c.gitDir, c.common = target.Text, target.Text
+		return
+	}
+	common, back := s.realPath(t, paths.From(target.Text, shared)), line(s.read(t, target.Text+"/gitdir"))
+	if common.Kind == listing.Dir && s.realPath(t, paths.From(target.Text, back)).Text == own {
+		c.gitDir, c.common = target.Text, common.Text
+	}
+}
+
+// followContainer joins a worktree whose paths were recorded in a container to the clone around it.
+func (s *Search) followContainer(t *inquiry.Task, c *checkout, name string, above []*checkout) {
+	for _, clone := range above {
+		if clone.common == "" || clone.gitDir != clone.common {
+			continue
+		}
+		admin := clone.common + "/worktrees/" + name
+		rel, _ := paths.Rel(clone.dir, c.dir)
+		if strings.HasSuffix(line(s.read(t, admin+"/gitdir")), "/"+rel+"/.git") {
+			c.gitDir, c.common = admin, clone.common
+			return
+		}
+	}
+}
+
+// read and realPath give a denial if they fail. The checkout is then a stray, which cannot pass.
+func (s *Search) read(t *inquiry.Task, p string) listing.Record {
+	file, _ := s.one(t, probe.Question{Op: probe.Read, Path: p})
+	return file
+}
+
+func (s *Search) realPath(t *inquiry.Task, p string) listing.Record {
+	found, _ := s.resolve(t, p)
+	return found
+}
+
+func line(file listing.Record) string {
+	if file.Kind != listing.File {
+		return ""
+	}
+	return strings.TrimRight(file.Text, "\r\n")
+}
+
+// isSubmodule says no if git cannot be asked, and dir is then read by itself.
+func (s *Search) isSubmodule(t *inquiry.Task, super *checkout, dir string) bool {
+	if super.gitlinks == nil && super.gitDir != "" {
+		super.gitlinks = map[string]bool{}
+		a := t.Ask(probe.Question{Op: probe.Files, Site: s.top.Site, GitDir: super.gitDir, Path: super.dir})
+		for entry := range strings.SplitSeq(a.Stdout, "\x00") {
+			about, name, _ := strings.Cut(entry, "\t")
+			if a.State == probe.Answered && a.Exit == 0 && slices.Contains(strings.Fields(about), "160000") {
+				super.gitlinks[name] = true
+			}
+		}
+	}
+	rel, _ := paths.Rel(super.dir, dir)
+	return super.gitlinks[rel]
+}

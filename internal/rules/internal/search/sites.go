@@ -1,0 +1,42 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// sites lays a search out as a report: the directory, which has the reasons of all, and then each repository.
+func (s *Search) sites(outcome report.Outcome, read []*repository) []report.Site {
+	top := report.Site{Path: s.top.Site, Kind: report.DirectorySite, Outcome: outcome, Reasons: finding.Reasons(s.top.Reasons)}
+	cited := slices.Clone(s.top.Answers)
+	var inside []report.Site
+	for _, r := range read {
+		site := report.Site{
+			Path: r.ledger.Site, Parent: top.Path, Kind: report.CloneSite, Outcome: r.Outcome, Reasons: finding.Reasons(r.ledger.Reasons),
+		}
+		conclude(&site, "its reading found nothing at risk: "+r.brief.where(), inquiry.Seqs(r.ledger.Answers))
+		top.Reasons = append(top.Reasons, site.Reasons...)
+		cited = append(cited, r.ledger.Answers...)
+		if r.Dir == s.Dir {
+			top.Kind = report.CloneSite
+		} else {
+			inside = append(inside, site)
+		}
+	}
+	conclude(&top, "every directory was searched, and "+words.Count(len(read), "repository")+" read; files outside them were not judged", inquiry.Seqs(cited))
+	return append([]report.Site{top}, inside...)
+}
+
+// conclude gives a site its verdict. What it states rests on the proofs in other transcripts.
+func conclude(site *report.Site, message string, cited []int) {
+	site.Verdict = report.Stands
+	if len(site.Reasons) == 0 && site.Outcome.ExitCode() == 0 {
+		site.Verdict = report.Collectable
+		site.Proof = &verdict.Statement{Message: message, Probes: cited}
+	}
+}
