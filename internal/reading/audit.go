@@ -1,0 +1,152 @@
+package reading
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/artifact"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/transcripts"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// Expected ties a transcript to what is known of its run. An empty field expects nothing.
+type Expected struct {
+	// Commit is the start of the id of the commit, or of a pull request's head.
+	Commit string
+	Digest string
+	// Forbid are the codes of which no finding may have been waived.
+	Forbid []verdict.Code
+}
+
+// An Audit is the verification of a file, with what identifies it.
+type Audit struct {
+	Verification
+	Mode   transcripts.Mode `json:"mode"`
+	Head   string           `json:"head"`
+	Digest string           `json:"digest"`
+
+	// Transcript has the records that could be read.
+	Transcript *transcripts.Transcript `json:"-"`
+	// OnCommit says that the run was on the expected commit, and OnMerge that the
+	// CI system says it was on the merge of a pull request with that head.
+	OnCommit bool `json:"-"`
+	OnMerge  bool `json:"-"`
+}
+
+// AuditTranscript verifies a transcript that was read without an error.
+func AuditTranscript(ctx context.Context, t *transcripts.Transcript) Audit {
+	return newAudit(t, Verify(ctx, t))
+}
+
+func newAudit(t *transcripts.Transcript, v Verification) Audit {
+	return Audit{Verification: v, Transcript: t, Mode: t.Run.Mode, Head: t.Run.Checkout.Head, Digest: t.Digest}
+}
+
+// AuditFile verifies the transcript at a path, and in a directory or a zip the report
+// beside it too. An error means that there is no transcript to open.
+func AuditFile(ctx context.Context, path string, want Expected) (Audit, error) {
+	t, err := transcripts.Open(path)
+	var unread Verification
+	var damage transcripts.DamageError
+	switch {
+	case errors.As(err, &damage):
+		unread.Rules = t.Run.Rules
+		unread.reject(Damaged, damage.Cause.Error())
+		return newAudit(t, unread), nil
+	case errors.Is(err, transcripts.ErrNewer):
+		unread.reject(OtherRules, "it was "+err.Error())
+		return newAudit(t, unread), nil
+	case err != nil:
+		return Audit{}, err
+	}
+	a := AuditTranscript(ctx, t)
+	// Newer rules write keys that this version would take for additions.
+	if a.Status == Reproduced && holdsFiles(path) {
+		if err := checkReportBeside(path, t.Report()); err != nil {
+			a.reject(Differs, artifact.ReportName+" is not this transcript's report: "+err.Error())
+		}
+	}
+	a.forbid(want.Forbid)
+	a.expectCommit(t.Run, want.Commit)
+	if want.Digest != "" && want.Digest != t.Digest {
+		a.reject(Damaged, "its digest is not "+want.Digest+": it was changed, or it is of another run")
+	}
+	return a, nil
+}
+
+// holdsFiles rules out a pipe, which cannot be opened a second time.
+func holdsFiles(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && (info.IsDir() || info.Mode().IsRegular())
+}
+
+// Result is what a view may show: what the replay derives. Where nothing replays it is
+// the recorded report, without the commands in it, which anyone could have written.
+func (a Audit) Result() Result {
+	if a.Replayed != nil {
+		result := *a.Replayed
+		result.Report.Digest = a.Digest
+		return result
+	}
+	r := a.Transcript.Report()
+	for i := range r.Holdings {
+		r.Holdings[i].Remedy = ""
+		r.Holdings[i].LeftOut = ""
+	}
+	for i, site := range r.Sites {
+		site.Reasons = withoutAdvice(site.Reasons)
+		site.Answers = slices.Clone(site.Answers)
+		for k, answer := range site.Answers {
+			site.Answers[k].Reasons = withoutAdvice(answer.Reasons)
+		}
+		r.Sites[i] = site
+	}
+	return Result{Report: r}
+}
+
+func withoutAdvice(reasons []verdict.Reason) []verdict.Reason {
+	reasons = slices.Clone(reasons)
+	for i := range reasons {
+		reasons[i].Hint = ""
+		reasons[i].ToWaive = nil
+	}
+	return reasons
+}
+
+// forbid goes by the replay. Without one the status is no pass already.
+func (a *Audit) forbid(codes []verdict.Code) {
+	if a.Replayed == nil {
+		return
+	}
+	for _, code := range codes {
+		var sites []string
+		for _, f := range a.Replayed.Report.Reasons() {
+			if f.WaivedAs(code) {
+				sites = append(sites, f.Site)
+			}
+		}
+		if len(sites) > 0 {
+			a.reject(Differs, fmt.Sprintf("%s is forbidden, and the run waived it in %s", code, words.Some(slices.Compact(sites))))
+		}
+	}
+}
+
+func (a *Audit) expectCommit(run transcripts.Run, commit string) {
+	head, ci := run.Checkout.Head, run.CI
+	// Other events name a pull request too, while they check out something else.
+	merged := head != "" && head == ci.EventSHA && (ci.Event == "pull_request" || ci.Event == "merge_request_event")
+	switch {
+	case commit == "":
+	case strings.HasPrefix(head, commit):
+		a.OnCommit = true
+	case merged && strings.HasPrefix(ci.PullRequestHead, commit):
+		a.OnMerge = true
+	default:
+		a.reject(Differs, fmt.Sprintf("the run was on the commit %q, not on %s", head, commit))
+	}
+}

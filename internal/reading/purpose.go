@@ -1,0 +1,56 @@
+package reading
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/rules"
+	"github.com/converge-gate/converge-gate/report"
+)
+
+// addPurpose names the parts of a purpose for the run record.
+func (f fields) addPurpose(p *rules.Purpose) {
+	f.texts["wipe"] = &p.Wipe
+	f.texts["each"] = (*string)(&p.Each)
+	f.texts["remote"] = &p.PushTo
+	f.switches["checkpoints"] = &p.Checkpoints
+	f.switches["trash"] = &p.Trash
+	f.switches["clean"] = &p.Clean
+	f.switches["published"] = &p.Published
+	f.switches["artifacts"] = &p.Artifacts
+	f.durations["idle"] = &p.Idle
+}
+
+// Clean makes the reading that clean acts on, about the named sites or all. Its result has a plan.
+// The purpose's idle time takes the place of the options' own, by which a git status counts as use.
+func Clean(ctx context.Context, o Options, p rules.Purpose, sites ...string) (Result, error) {
+	o.Deep, o.MinIdle, p.Clean = true, 0, true
+	return Run(ctx, o, Question{Command: report.RemovableCommand, Paths: sites, Purpose: p})
+}
+
+// Trash makes a reading of the clone and its trash. Its result has the entries.
+func Trash(ctx context.Context, o Options) (Result, error) {
+	return Run(ctx, o, Question{Command: report.CheckCommand, Purpose: rules.Purpose{Trash: true}})
+}
+
+// Locate finds the repository that a reading of the named sites would read, and judges nothing.
+func Locate(ctx context.Context, o Options, sites ...string) (rules.Checkout, error) {
+	request, err := newRequest(o, Question{Command: report.RemovableCommand, Paths: sites})
+	if err != nil {
+		return rules.Checkout{}, err
+	}
+	var found rules.Checkout
+	enough := errors.New("the repository was found")
+	_, err = rules.Run(ctx, newRunner(o), request, func(c rules.Checkout) error {
+		found = c
+		return enough
+	})
+	switch {
+	case !errors.Is(err, enough):
+		return found, err
+	case found.CommonDir == "":
+		return found, errors.New(strings.Join(found.Doubts, "; "))
+	}
+	return found, nil
+}

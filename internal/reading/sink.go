@@ -1,0 +1,81 @@
+package reading
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
+
+// A sink is where the transcript goes. Its Writer is nil if there is none, and
+// err then says whether there should have been.
+type sink struct {
+	io.Writer
+	path string
+	err  error
+}
+
+// close closes a file that the sink made, and leaves a caller's writer open.
+func (s sink) close() error {
+	if file, ok := s.Writer.(io.Closer); ok && s.path != "" {
+		return file.Close()
+	}
+	return nil
+}
+
+// openSink returns an error only for a directory that lies inside the checkout.
+func openSink(o Options, checkout []string, now time.Time) (sink, error) {
+	if o.NoTranscript {
+		return sink{}, nil
+	}
+	if o.TranscriptTo != nil {
+		return sink{Writer: o.TranscriptTo}, nil
+	}
+	dir, err := TranscriptDir(o, checkout)
+	if err != nil {
+		return sink{}, err
+	}
+	f, err := transcripts.Create(dir, now)
+	if err != nil {
+		return sink{err: err}, nil //nolint:nilerr // no bad usage: the reading goes on, and cannot pass
+	}
+	return sink{Writer: f, path: f.Name()}, nil
+}
+
+// TranscriptDir returns where a transcript goes so that it lies in none of the directories.
+func TranscriptDir(o Options, checkout []string) (string, error) {
+	// The default can lie inside a checkout of the home directory.
+	choices := []string{transcripts.DefaultDir(), filepath.Join(os.TempDir(), fmt.Sprintf("converge-gate-runs-%d", os.Getuid()))}
+	if o.TranscriptDir != "" {
+		choices = []string{o.TranscriptDir}
+	}
+	for _, dir := range choices {
+		dir, err := filepath.Abs(dir)
+		if err != nil {
+			return "", err
+		}
+		resolved := resolveExisting(dir)
+		if !slices.ContainsFunc(checkout, func(top string) bool { return paths.Within(top, resolved) }) {
+			return dir, nil
+		}
+	}
+	return "", fmt.Errorf("the transcript directory %s is inside the checkout, which a reading never writes to: "+
+		"name one outside it with --transcript-dir, or pass --no-transcript", words.Name(choices[0]))
+}
+
+// resolveExisting resolves the symlinks in as much of a path as exists.
+func resolveExisting(p string) string {
+	if resolved, err := filepath.EvalSymlinks(p); err == nil {
+		return filepath.ToSlash(resolved)
+	}
+	if parent := filepath.Dir(p); parent != p {
+		return paths.From(resolveExisting(parent), filepath.Base(p))
+	}
+	return filepath.ToSlash(p)
+}
