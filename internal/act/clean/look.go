@@ -1,0 +1,151 @@
+package clean
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/rules/plan"
+)
+
+// A look sums up a directory: every name in it, and the size and times of each file that is not
+// disposable. Two looks are compared with each other and never with a clock, which may be another machine's.
+type look struct {
+	sum string
+	err error
+}
+
+// looks are by the directory's path before it moved.
+type looks map[string]look
+
+var errChanged = errors.New("it changed while clean was running")
+
+// sharedIndex matches a file that is named after its content, and that git touches whenever it reads it.
+var sharedIndex = regexp.MustCompile(`^sharedindex\.[0-9a-f]{40,64}$`)
+
+// noOutput is for a directory in which every file counts.
+var noOutput = trash.Select(plan.Disposal{})
+
+func (j *Job) lookAtAll(ctx context.Context) looks {
+	all := looks{}
+	var mu sync.Mutex
+	group := j.workers()
+	add := func(dir string, goes *trash.Selection, without []string) {
+		group.Go(func() error {
+			found := lookAt(ctx, dir, goes, without)
+			mu.Lock()
+			defer mu.Unlock()
+			all[dir] = found
+			return nil
+		})
+	}
+	for _, w := range j.Plan.Worktrees {
+		add(w.Admin, noOutput, nil)
+		if len(w.Record.Trees) > 0 {
+			// The worktrees in it will be gone by the second look. One that is not, shows as a change.
+			add(w.Dir, trash.Select(w.Disposal), w.Nested)
+		}
+	}
+	for _, a := range j.Plan.Artifacts {
+		add(a.Dir, artifactSelection(a), nil)
+	}
+	_ = group.Wait() // each look has its own error
+	return all
+}
+
+func (j *Job) workers() *errgroup.Group {
+	group := &errgroup.Group{}
+	group.SetLimit(cmp.Or(j.options.Reading.Jobs, runtime.GOMAXPROCS(0)+1))
+	return group
+}
+
+// failure says why one of the directories could not be looked at.
+func (l looks) failure(admin, dir string) error { return cmp.Or(l[admin].err, l[dir].err) }
+
+// same fails unless the directory that was at one path, and is now at another, looks as it did.
+func (l looks) same(ctx context.Context, was, is string, goes *trash.Selection) error {
+	before, after := l[was], lookAt(ctx, is, goes, nil)
+	if err := cmp.Or(before.err, after.err); err != nil {
+		return err
+	}
+	if before.sum != after.sum {
+		return errChanged
+	}
+	return nil
+}
+
+func lookAt(ctx context.Context, dir string, goes *trash.Selection, without []string) look {
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return look{err: err}
+	}
+	if !info.IsDir() {
+		return look{err: fmt.Errorf("%s is no directory", dir)}
+	}
+	// A mount would move along with the directory.
+	mounts, err := trash.Mounts(dir)
+	if err != nil {
+		return look{err: err}
+	}
+	if len(mounts) > 0 {
+		return look{err: fmt.Errorf("%s is a mount point", mounts[0])}
+	}
+	l := looker{top: dir, goes: goes, without: without, sum: sha256.New()}
+	err = l.dir(ctx, ".", false)
+	return look{string(l.sum.Sum(nil)), err}
+}
+
+type looker struct {
+	top     string
+	goes    *trash.Selection
+	without []string
+	sum     hash.Hash
+}
+
+func (l looker) dir(ctx context.Context, rel string, parentInOutput bool) error {
+	entries, err := os.ReadDir(l.top + "/" + rel)
+	if err != nil {
+		return err
+	}
+	inOutput := l.goes.InOutput(rel, entries, parentInOutput)
+	for _, entry := range entries {
+		child := trash.Below(rel, entry.Name())
+		if slices.Contains(l.without, child) {
+			continue
+		}
+		_, _ = io.WriteString(l.sum, child+"\x00"+entry.Type().String()) // a hash takes all
+		switch {
+		case entry.IsDir():
+			err = l.dir(ctx, child, inOutput)
+		case !l.goes.Disposable(child, inOutput) && !sharedIndex.MatchString(entry.Name()):
+			err = l.file(child)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (l looker) file(rel string) error {
+	name := l.top + "/" + rel
+	info, err := os.Lstat(name)
+	if err != nil {
+		return err
+	}
+	changed, err := changeTime(name)
+	fmt.Fprintln(l.sum, info.Mode(), info.Size(), info.ModTime().UnixNano(), changed)
+	return err
+}

@@ -1,0 +1,130 @@
+package clean
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/rules/plan"
+)
+
+// named is what is about to go, with every object that it names.
+type named struct {
+	worktrees []plan.Worktree
+	// branches have their config and reflog filled in.
+	branches []plan.Branch
+	// tips are the commits that count as work, and others all the rest.
+	tips, others []string
+}
+
+// gather leaves out, as not done, a worktree whose objects cannot be listed.
+func (r *run) gather(ctx context.Context, worktrees []plan.Worktree, branches []plan.Branch) (named, error) {
+	var all named
+	var logged []string
+	objects, failures := make([][]string, len(worktrees)), make([]error, len(worktrees))
+	group := r.workers()
+	for i, w := range worktrees {
+		group.Go(func() error {
+			objects[i], failures[i] = r.objectsOf(ctx, w)
+			return nil
+		})
+	}
+	_ = group.Wait() // each has its own error
+	for i, w := range worktrees {
+		if failures[i] != nil {
+			r.note(plan.WorktreeKind, w.Site, 0, failures[i])
+			continue
+		}
+		all.worktrees = append(all.worktrees, w)
+		all.tips = append(all.tips, w.Tips...)
+		all.others = append(all.others, objects[i]...)
+		if w.Record.Head != "" {
+			logged = append(logged, ownRef(w, "HEAD"))
+		}
+	}
+	for _, b := range branches {
+		logged = append(logged, string(b.Record.Name))
+	}
+	logs, err := r.bin.Reflogs(ctx, logged...)
+	if err != nil {
+		return all, err
+	}
+	for _, ref := range logged {
+		for _, step := range logs[ref] {
+			all.others = append(all.others, step.ID)
+		}
+	}
+	config, err := r.bin.Settings(ctx, git.ListBranchConfig)
+	for _, b := range branches {
+		b.Record.Reflog, b.Record.Config = logs[string(b.Record.Name)], trash.ConfigOf(b.Record.Name, config)
+		all.branches = append(all.branches, b)
+		all.tips = append(all.tips, b.Record.ID)
+	}
+	return all, err
+}
+
+func ownRef(w plan.Worktree, name string) string {
+	return "worktrees/" + string(w.Record.Registration) + "/" + name
+}
+
+// specialRefs are asked of git, since under reftable they are no files.
+var specialRefs = []string{"ORIG_HEAD", "MERGE_AUTOSTASH", "AUTO_MERGE", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "BISECT_HEAD"}
+
+// objectsOf names, by id or by ref, what a registration's index, own refs and files name.
+func (r *run) objectsOf(ctx context.Context, w plan.Worktree) ([]string, error) {
+	names, err := idsInFiles(w.Admin)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range specialRefs {
+		names = append(names, ownRef(w, name))
+	}
+	repo := git.Repository{Runner: r.bin.Git, GitDir: w.Admin}
+	refs, err := trash.ListRefs(ctx, repo, "refs/worktree/", "refs/bisect/", "refs/rewritten/")
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range refs {
+		names = append(names, ref.ID)
+	}
+	indexed := git.Call{Op: git.ListIndexed}
+	if w.Record.Head != "" {
+		indexed.Revisions = []string{"^" + w.Record.Head + "^{tree}"}
+	}
+	staged, err := repo.Text(ctx, indexed)
+	return append(names, strings.Fields(staged)...), err
+}
+
+var objectID = regexp.MustCompile(`\b([0-9a-f]{64}|[0-9a-f]{40})\b`)
+
+// idsInFiles finds what reflogs and the state of a paused operation name.
+func idsInFiles(admin string) ([]string, error) {
+	// These are binary, another repository's, or a remote's.
+	skipped := []string{"index", "sharedindex", "reftable", "modules", "lfs", "FETCH_HEAD"}
+	var ids []string
+	err := filepath.WalkDir(admin, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		stem, _, _ := strings.Cut(filepath.ToSlash(name[len(admin):]), ".")
+		switch skip := slices.Contains(skipped, strings.TrimPrefix(stem, "/")); {
+		case skip && entry.IsDir():
+			return filepath.SkipDir
+		case skip, !entry.Type().IsRegular():
+			return nil
+		}
+		data, err := os.ReadFile(name)
+		for _, id := range objectID.FindAll(data, -1) {
+			ids = append(ids, string(id))
+		}
+		return err
+	})
+	slices.Sort(ids)
+	return slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return strings.Trim(id, "0") == "" }), err
+}

@@ -1,0 +1,89 @@
+package rescue
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/act/lfs"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// saveLFS copies the objects behind the pointers that no remote has. A bundle
+// holds only the pointers, and Git LFS uploads an object when its pointer is pushed.
+func (repo *repository) saveLFS(ctx context.Context, b *Bundle, pushed basis) error {
+	c, err := repo.walk(ctx, repo.refs, pushed)
+	var pointers map[string]string
+	if err == nil {
+		pointers, err = repo.findPointers(ctx, c)
+	}
+	if err != nil {
+		repo.notSaved(repo.site, "its commits could not be searched for Git LFS pointers: "+err.Error())
+	}
+	dir := strings.TrimSuffix(b.File, ".bundle") + ".lfs"
+	for _, oid := range slices.Sorted(maps.Keys(pointers)) {
+		switch err := repo.copyLFS(ctx, dir, oid); {
+		case errors.Is(err, errAbsent), errors.As(err, new(refusal)):
+			repo.notSaved(repo.site, "the Git LFS object of "+words.Name(pointers[oid])+" ("+words.Short(oid)+"): "+err.Error())
+		case err != nil:
+			return err
+		default:
+			b.LFS = dir
+		}
+	}
+	if b.LFS != "" {
+		repo.out.keep(dir)
+	}
+	return nil
+}
+
+// findPointers returns a path for each LFS object that a blob of the contents names.
+func (repo *repository) findPointers(ctx context.Context, c contents) (map[string]string, error) {
+	objects, err := repo.git.Describe(ctx, c.objects)
+	if err != nil {
+		return nil, err
+	}
+	var small []string
+	pathOf := map[string]string{}
+	for _, o := range objects {
+		if o.Type == "blob" && o.Size < lfs.LargestPointer {
+			small = append(small, o.ID)
+			pathOf[o.ID] = o.Rest
+		}
+	}
+	pointers := map[string]string{}
+	err = repo.git.Read(ctx, small, func(id string, content []byte) {
+		if oid, ok := lfs.Pointer(content); ok {
+			pointers[oid] = pathOf[id]
+		}
+	})
+	return pointers, err
+}
+
+func (repo *repository) copyLFS(ctx context.Context, dir, oid string) error {
+	rel := "/" + lfs.Path(oid)
+	from, size, err := openRegular(lfs.Storage(repo.store.CommonDir, repo.config) + rel)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	if err := repo.written.spend(size, "Git LFS object "+words.Short(oid)); err != nil {
+		return err
+	}
+	return repo.out.write(dir+rel, func(to *os.File) error {
+		sum := sha256.New()
+		if _, err := io.Copy(io.MultiWriter(to, sum), io.LimitReader(source{ctx, from}, size)); err != nil {
+			return err
+		}
+		if hex.EncodeToString(sum.Sum(nil)) != oid {
+			return refusal("it is damaged")
+		}
+		return nil
+	})
+}

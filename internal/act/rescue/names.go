@@ -1,0 +1,38 @@
+package rescue
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// names hands out words that differ even where case is ignored, and that are
+// safe in a ref, a file name, an artifact and a shell.
+type names map[string]bool
+
+var unsafeRun = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+func (taken names) take(wish string) string {
+	const longest = 60
+	base := unsafeRun.ReplaceAllString(wish, "-")
+	base = strings.Trim(base[:min(len(base), longest)], "-")
+	if base == "" {
+		base = "unnamed"
+	}
+	name := base
+	for n := 2; taken[strings.ToLower(name)]; n++ {
+		name = base + "-" + strconv.Itoa(n)
+	}
+	taken[strings.ToLower(name)] = true
+	return name
+}
+
+// siteName returns the short, raw name of a site.
+func (x *run) siteName(site string) string {
+	if site == "." {
+		return "clone"
+	}
+	return path.Base(cmp.Or(x.siteDirs[site], site))
+}

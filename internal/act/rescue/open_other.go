@@ -1,0 +1,8 @@
+//go:build !unix
+
+package rescue
+
+const (
+	openFlags        = 0
+	hasExecutableBit = false
+)

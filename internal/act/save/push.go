@@ -1,0 +1,139 @@
+package save
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/format/redact"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+)
+
+// mostAtOnce keeps a command line within what Windows takes.
+const mostAtOnce = 150
+
+// deliver builds, screens and pushes all the checkpoints for one destination.
+func (s *store) deliver(ctx context.Context, d *destination, progress func()) {
+	if len(d.jobs) == 0 {
+		return
+	}
+	progress()
+	if err := s.prepare(ctx, d); err != nil {
+		for _, j := range d.pending() {
+			j.fail(err.Error())
+		}
+	}
+	for jobs := range slices.Chunk(d.pending(), mostAtOnce) {
+		// A forge may refuse a whole push for one of its branches.
+		if refused := s.push(ctx, d, jobs); len(jobs) > 1 {
+			for _, j := range refused {
+				s.push(ctx, d, []*job{j})
+			}
+		}
+		if len(d.pending()) > 0 {
+			progress()
+		}
+	}
+}
+
+func (d *destination) pending() []*job {
+	return slices.DeleteFunc(slices.Clone(d.jobs), func(j *job) bool { return j.Status != Planned })
+}
+
+// prepare leaves the jobs pending that are ready to be pushed. An error is about all of them.
+func (s *store) prepare(ctx context.Context, d *destination) error {
+	now, err := s.listBranches(ctx, d)
+	if err != nil {
+		return err
+	}
+	if err := s.keepSeed(); err != nil {
+		return err
+	}
+	if err := s.fetchMoved(ctx, d, now); err != nil {
+		return err
+	}
+	var tips []string
+	for _, j := range d.jobs {
+		if err := s.build(ctx, j, now[j.Branch]); err != nil {
+			j.fail(err.Error())
+		} else if j.Status == Planned {
+			tips = append(tips, j.tip)
+		}
+	}
+	found, err := s.screen(ctx, tips, now)
+	if err != nil {
+		return err
+	}
+	if err := s.holdForcedOff(ctx, d, now, found); err != nil {
+		return err
+	}
+	for _, j := range d.pending() {
+		if held := found.withheld(j.tip); len(held) > 0 {
+			j.fail("held back, since the files or the remote have changed and it would now publish " + finding.ListWithheld(held))
+		} else if err := s.uploadLFS(ctx, d, gather(found, found.large, j.tip)); err != nil {
+			j.fail(err.Error())
+		}
+	}
+	return nil
+}
+
+// uploadLFS does not leave it to the pre-push hook, which another tool's hooks often displace.
+func (s *store) uploadLFS(ctx context.Context, d *destination, oids []string) error {
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(oids))), mostAtOnce) {
+		if err := s.git.Run(ctx, git.Call{Op: git.PushLFS, Remote: d.pushTo, Revisions: some}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// push gives each job its result, and returns those that were refused.
+func (s *store) push(ctx context.Context, d *destination, jobs []*job) (refused []*job) {
+	call := git.Call{Op: git.PushCheckpoints, Remote: d.pushTo}
+	if d.Remote == "" {
+		call.Op = git.PushCheckpointsToURL
+	}
+	for _, j := range jobs {
+		call.Revisions = append(call.Revisions, j.tip+":refs/heads/"+j.Branch)
+	}
+	out, err := s.git.Text(ctx, call)
+	taken := countTaken(out)
+	for i, j := range jobs {
+		if taken[call.Revisions[i]] >= len(d.urls) {
+			j.Status, j.Error, j.Commit, j.Restore = Saved, "", j.tip, j.restore()
+			continue
+		}
+		j.fail(whyRefused(call.Revisions[i], out, err))
+		if errors.As(err, new(*git.Failure)) {
+			refused = append(refused, j)
+		}
+	}
+	return refused
+}
+
+// countTaken says how many URLs took each refspec. Git prints "flag TAB refspec TAB summary" for each.
+func countTaken(porcelain string) map[string]int {
+	taken := map[string]int{}
+	for line := range strings.Lines(porcelain) {
+		const forward, created, upToDate = " ", "*", "="
+		if f := strings.Split(line, "\t"); len(f) == 3 && (f[0] == forward || f[0] == created || f[0] == upToDate) {
+			taken[f[1]]++
+		}
+	}
+	return taken
+}
+
+func whyRefused(refspec, porcelain string, err error) string {
+	var failure *git.Failure
+	if !errors.As(err, &failure) {
+		return cmp.Or(err, errors.New("git did not say that the remote took it")).Error()
+	}
+	why := "the push failed"
+	if _, rest, ok := strings.Cut(porcelain, "!\t"+refspec+"\t"); ok {
+		why, _, _ = strings.Cut(rest, "\n")
+	}
+	return redact.Text(why) + ": " + failure.Stderr
+}

@@ -1,0 +1,73 @@
+// Package save puts the work at risk on a remote, as branches under checkpoint/.
+//
+// The rules say what is at risk, where it goes and what must stay. A push cannot be
+// undone, so save looks closer still. Making a plan writes nothing and uses no network:
+//
+//  1. Each holding at risk becomes a job (plan.go).
+//  2. A working tree's files are screened by size, by filter and by content (files.go).
+//  3. So is every commit that the remote is not known to have (screen.go).
+//
+// Carrying it out, for one remote after another (push.go):
+//
+//  4. The remote says which branches it has now, and gives those that have moved (moved.go).
+//  5. Each checkpoint is built in an index of its own (build.go).
+//  6. The very objects to be pushed are screened again, since a file may have changed
+//     and the remote may have lost a branch. The plan can only shrink.
+//  7. What is left is pushed. If that fails for some, they are tried one by one.
+package save
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// Options shape a save.
+type Options struct {
+	// Include are globs of the files to push although they would be held back.
+	Include []string
+	Git     git.Runner
+	// Progress, if set, is called before each step that may take long, with the printable URL that it reaches.
+	Progress func(done, total int, to string)
+}
+
+// A Plan is what one run pushes, from any number of repositories.
+type Plan struct {
+	Result
+	options Options
+	stores  []*store
+}
+
+// NewPlan returns an empty plan. An error means that the options were refused.
+func NewPlan(o Options) (*Plan, error) {
+	for _, glob := range o.Include {
+		if glob == "" || !doublestar.ValidatePattern(glob) {
+			return nil, fmt.Errorf("--include %s is no valid glob", words.Command(glob))
+		}
+	}
+	return &Plan{Result: Result{Schema: Schema, Repositories: []*Repository{}}, options: o}, nil
+}
+
+// AddUnread records a place that could not be read, and so may hold work.
+func (p *Plan) AddUnread(path, why string) {
+	stay := Stay{Holding: Holding{Site: "."}, Message: words.Line(why)}
+	p.Repositories = append(p.Repositories, &Repository{Path: words.Name(path), Checkpoints: []*Checkpoint{}, Stays: []Stay{stay}})
+}
+
+// Do pushes the checkpoints. It goes on past a failure, which the checkpoint then names.
+func (p *Plan) Do(ctx context.Context) {
+	total := p.Count(Planned)
+	for _, s := range p.stores {
+		for _, to := range s.destinations {
+			s.deliver(ctx, to, func() {
+				if p.options.Progress != nil {
+					p.options.Progress(total-p.Count(Planned), total, to.urls[0])
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package save
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+// seedFile, in the shared git directory, holds the random text from which a clone's checkpoints get their name.
+const seedFile = "converge-gate/clone-id"
+
+// A store is the clone or a submodule, with what is to be pushed from it.
+type store struct {
+	finding.Store
+	options Options
+	out     *Repository
+	git     git.Repository
+	config  parse.Config
+	// shallow are the commits whose parents it lacks. A remote that lacks one refuses the push.
+	shallow []string
+	seed    string
+	scanner scanner
+
+	destinations []*destination
+	// committer is the identity line of the commits that are made, once one is.
+	committer string
+}
+
+// open finds out all that does not depend on a holding.
+func (s *store) open(ctx context.Context) (err error) {
+	s.git = git.Repository{Runner: s.options.Git, GitDir: s.CommonDir, WorkTree: s.WorkTree}
+	s.git.Discover = s.isDiscovered(ctx)
+	if !s.git.Discover && !isOwn(s.CommonDir) {
+		return errors.New("git does not trust this repository, whose hooks and filters a save would run: " +
+			"run it as the owner, or add the repository to safe.directory")
+	}
+	if s.config, err = readConfig(ctx, s.git); err != nil {
+		return err
+	}
+	shallow, err := readIfThere(s.CommonDir + "/shallow")
+	if err != nil {
+		return err
+	}
+	s.shallow = slices.DeleteFunc(strings.Fields(shallow), func(id string) bool { return !parse.IsID(id) })
+	s.seed, err = readIfThere(s.CommonDir + "/" + seedFile)
+	s.seed = cmp.Or(s.seed, rand.Text()+"\n")
+	return err
+}
+
+// isDiscovered reports whether git finds the repository by itself, and is willing to use it.
+func (s *store) isDiscovered(ctx context.Context) bool {
+	repo := s.git
+	repo.Discover = true
+	found, err := repo.Text(ctx, git.Call{Op: git.GitDir})
+	if err != nil {
+		return false
+	}
+	a, errA := os.Stat(found)
+	b, errB := os.Stat(s.CommonDir)
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+func readIfThere(name string) (string, error) {
+	data, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(data), err
+}
+
+// cloneName is no other clone's. The path goes into it, since a copy of the clone has the same seed.
+func (s *store) cloneName() string {
+	sum := sha256.Sum256([]byte(s.seed + s.CommonDir))
+	return fmt.Sprintf("%x", sum[:5])
+}
+
+// keepSeed lets the next save find the same branches.
+func (s *store) keepSeed() error {
+	name := filepath.FromSlash(s.CommonDir + "/" + seedFile)
+	if kept, err := readIfThere(name); err != nil || kept != "" {
+		return err
+	}
+	// As open as git's own files, since any user's reading looks for the trash in this directory.
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(name, []byte(s.seed), 0o666)
+}
+
+// ask puts one of a reading's questions to a repository.
+func ask[T any](ctx context.Context, repo git.Repository, q probe.Question, read func(string) (T, error)) (value T, err error) {
+	q.GitDir, q.Path = repo.GitDir, cmp.Or(repo.WorkTree, repo.GitDir)
+	a := new(probe.Runner).Ask(ctx, []probe.Question{q})[0]
+	if a.State != probe.Answered || a.Exit != 0 {
+		return value, fmt.Errorf("git refused the %s question: %s", q.Op, a.Stderr)
+	}
+	return read(a.Stdout)
+}
+
+func readConfig(ctx context.Context, repo git.Repository) (parse.Config, error) {
+	return ask(ctx, repo, probe.Question{Op: probe.Config}, parse.ReadConfig)
+}

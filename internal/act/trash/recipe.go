@@ -1,0 +1,188 @@
+package trash
+
+// That git calls a file unmodified does not mean that a checkout would give the same bytes. It may
+// have other line ends, text inside an $Id$, or content of which git has only an LFS pointer. So a
+// tracked file is deleted only once it has a recipe: a way to make just these bytes again from an
+// object that is here, whatever the config and the attributes say by then (remake.go).
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/plan"
+)
+
+// A form says how a file's bytes follow from its object.
+type form string
+
+const (
+	asBlob form = "blob" // they are the blob's
+	asCRLF form = "crlf" // they are the blob's, with a CR before each LF
+	asLink form = "link" // it is a symlink to what the blob says
+	asLFS  form = "lfs"  // they are an object of the LFS store
+)
+
+// largestText bounds the memory that converting line ends takes. A larger file just stays in the trash.
+const largestText = 8 << 20
+
+// A recipe makes one tracked file again.
+type recipe struct {
+	// tree is an index into the worktree's trees, and path starts at that one.
+	tree int
+	path string
+	form form
+	perm fs.FileMode
+	// object is the id of a blob, or of an LFS object.
+	object string
+}
+
+// findRecipes returns a recipe for each of the proved files that has one, and the paths of the others.
+// The worktree lies at dir by now.
+func (e *Entry) findRecipes(ctx context.Context, i int, dir string, proved [][]plan.Tracked) (recipes []recipe, kept []string, err error) {
+	for n, files := range proved {
+		tree := e.Worktrees[i].Trees[n]
+		repo := e.repositoryOf(i, tree, dir)
+		var ids []string
+		for _, file := range files {
+			ids = append(ids, file.ID)
+		}
+		blobs, err := repo.Describe(ctx, ids)
+		if err != nil {
+			return nil, nil, err
+		}
+		for k, file := range files {
+			if ctx.Err() != nil {
+				return nil, nil, ctx.Err()
+			}
+			fromTop := Below(string(tree.Path), file.Path)
+			if r, found := recipeFor(dir+"/"+fromTop, blobs[k], repo.GitDir); found {
+				r.tree, r.path = n, file.Path
+				recipes = append(recipes, r)
+			} else {
+				kept = append(kept, fromTop)
+			}
+		}
+	}
+	return recipes, kept, nil
+}
+
+// repositoryOf returns the repository that has the objects of a tree, while the worktree lies at dir.
+func (e *Entry) repositoryOf(i int, tree journal.Tree, dir string) git.Repository {
+	repo := e.Repository()
+	if rel, inFiles := strings.CutPrefix(string(tree.Repository), journal.Files+"/"); inFiles {
+		repo.GitDir = paths.Join(dir, rel)
+	} else if tree.Repository != "" {
+		repo.GitDir = e.part(i, string(tree.Repository))
+	}
+	return repo
+}
+
+// recipeFor finds none for a file that it cannot read, which keeps it.
+func recipeFor(name string, blob git.Object, gitDir string) (r recipe, found bool) {
+	info, err := os.Lstat(name)
+	if err != nil || blob.Type != "blob" {
+		return r, false
+	}
+	r = recipe{perm: info.Mode().Perm(), object: blob.ID}
+	switch {
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(name)
+		r.form = asLink
+		return r, err == nil && isBlob(strings.NewReader(target), blob)
+	case !info.Mode().IsRegular():
+		return r, false
+	case info.Size() == blob.Size && fileIsBlob(name, blob):
+		r.form = asBlob
+		return r, true
+	case info.Size() <= largestText && isBlobWithCRLF(name, blob):
+		r.form = asCRLF
+		return r, true
+	}
+	sum, err := digest(name)
+	if err != nil {
+		return r, false
+	}
+	r.form, r.object = asLFS, hex.EncodeToString(sum)
+	pointer := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", r.object, info.Size())
+	stored, err := os.Stat(lfsObject(gitDir, r.object))
+	return r, err == nil && stored.Size() == info.Size() && isBlob(strings.NewReader(pointer), blob)
+}
+
+func lfsObject(gitDir, id string) string {
+	return gitDir + "/lfs/objects/" + id[:2] + "/" + id[2:4] + "/" + id
+}
+
+func isBlob(content io.Reader, blob git.Object) bool {
+	hash := sha1.New()
+	if len(blob.ID) == 2*sha256.Size {
+		hash = sha256.New()
+	}
+	fmt.Fprintf(hash, "blob %d\x00", blob.Size)
+	_, err := io.Copy(hash, content)
+	return err == nil && hex.EncodeToString(hash.Sum(nil)) == blob.ID
+}
+
+func fileIsBlob(name string, blob git.Object) bool {
+	f, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	return isBlob(f, blob)
+}
+
+// isBlobWithCRLF is false for a file with both kinds of line end.
+func isBlobWithCRLF(name string, blob git.Object) bool {
+	data, err := os.ReadFile(name)
+	withLF := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	return err == nil && bytes.Equal(withCRLF(withLF), data) && isBlob(bytes.NewReader(withLF), blob)
+}
+
+func withCRLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")) }
+
+func (e *Entry) writeRecipes(i int, recipes []recipe) error {
+	var list []byte
+	for _, r := range recipes {
+		list = fmt.Appendf(list, "%d %s %03o %s %s\x00", r.tree, r.form, uint32(r.perm), r.object, r.path)
+	}
+	return e.record(e.part(i, provedFile), list)
+}
+
+var recipeRecord = regexp.MustCompile(`^(\d{1,9}) (blob|crlf|link|lfs) ([0-7]{3}) ([0-9a-f]{40}|[0-9a-f]{64}) `)
+
+// readRecipes returns what [Entry.writeRecipes] wrote, by tree.
+func (e *Entry) readRecipes(i int) ([][]recipe, error) {
+	data, err := os.ReadFile(e.part(i, provedFile))
+	if err != nil {
+		return nil, err
+	}
+	damaged := fmt.Errorf("%s is damaged", e.part(i, provedFile))
+	byTree := make([][]recipe, len(e.Worktrees[i].Trees))
+	for record := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == 0 }) {
+		fields := recipeRecord.FindStringSubmatch(record)
+		if fields == nil {
+			return nil, damaged
+		}
+		tree, _ := strconv.Atoi(fields[1]) // the pattern lets only numbers through
+		perm, _ := strconv.ParseUint(fields[3], 8, 32)
+		if tree >= len(byTree) {
+			return nil, damaged
+		}
+		r := recipe{tree: tree, form: form(fields[2]), perm: fs.FileMode(perm), object: fields[4], path: record[len(fields[0]):]}
+		byTree[tree] = append(byTree[tree], r)
+	}
+	return byTree, nil
+}

@@ -1,0 +1,80 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/rules/plan"
+)
+
+// TakeRegistration moves a worktree's registration into the entry, and returns where it is now.
+func (e *Entry) TakeRegistration(i int) (string, error) {
+	if err := e.mkdirAll(e.part(i, "."), 0o700); err != nil {
+		return "", err
+	}
+	return e.part(i, journal.Git), e.rename(e.registration(string(e.Worktrees[i].Registration)), e.part(i, journal.Git))
+}
+
+// TakeFiles follows [Entry.TakeRegistration]. It moves the directory out of everybody's way in one step,
+// and returns where it is now.
+func (e *Entry) TakeFiles(i int) (string, error) {
+	err := e.rename(e.home(i), e.part(i, journal.Files))
+	if errors.Is(err, errOtherFileSystem) {
+		return e.aside(i), e.rename(e.home(i), e.aside(i))
+	}
+	return e.part(i, journal.Files), err
+}
+
+// Secure makes sure that undo could do without what is to be deleted, and returns that. Of the proved
+// files, it keeps those that it could not make again byte for byte. It deletes nothing.
+func (e *Entry) Secure(ctx context.Context, i int, w plan.Removal) (goes *Selection, kept []string, err error) {
+	dir, elsewhere := e.part(i, journal.Files), exists(e.aside(i))
+	if elsewhere {
+		dir = e.aside(i)
+	}
+	recipes, kept, err := e.findRecipes(ctx, i, dir, w.Proved)
+	if err != nil {
+		return nil, nil, err
+	}
+	var files []string
+	for _, r := range recipes {
+		files = append(files, Below(string(e.Worktrees[i].Trees[r.tree].Path), r.path))
+	}
+	goes = Select(w.Disposal, files...)
+	if elsewhere {
+		if err := e.copyTree(ctx, dir, e.part(i, copyingDir), goes); err != nil {
+			return nil, nil, err
+		}
+		if err := e.rename(e.part(i, copyingDir), e.part(i, journal.Files)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return goes, kept, e.writeRecipes(i, recipes)
+}
+
+// Thin follows [Entry.Secure], and deletes what the selection names.
+func (e *Entry) Thin(ctx context.Context, i int, goes *Selection) error {
+	kept, aside := e.part(i, journal.Files), e.aside(i)
+	switch {
+	case len(e.Worktrees[i].Trees) == 0:
+		return nil
+	case !exists(aside):
+		return e.Delete(ctx, kept, goes)
+	}
+	if err := e.Delete(ctx, aside, goes); err != nil {
+		return err
+	}
+	return e.removeCopied(ctx, aside, kept)
+}
+
+// Size adds up the lengths of some of a worktree's files in the entry.
+func (e *Entry) Size(i int, files []string) (bytes int64) {
+	for _, name := range files {
+		if info, err := os.Lstat(e.part(i, journal.Files+"/"+name)); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
+}
