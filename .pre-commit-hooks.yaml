@@ -4,8 +4,8 @@
 # No hook claims that all work is saved: pre-commit puts unstaged edits aside while one runs.
 - id: converge-gate
   name: no new file is left out of the push
-  description: Fails if a worktree holds files that were never committed.
-  entry: converge-gate check --allow unpushed,stash,locked
+  description: Fails if the worktree that pushes holds files that were never committed.
+  entry: converge-gate check --worktree --allow unpushed,stash
   language: golang
   stages: [pre-push]
   always_run: true

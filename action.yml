@@ -8,8 +8,23 @@ inputs:
   path:
     description: The top of the checkout, from the workspace. A directory with no .git of its own is unknown.
     default: "."
+  recursive:
+    description: Check every repository under path, such as checkouts that lie side by side.
+    default: "false"
   allow:
-    description: Reason codes to waive, separated by commas or newlines.
+    description: What to waive, each as CODE or CODE:GLOB, separated by commas or newlines.
+    default: ""
+  forbid:
+    description: Reason codes that nothing may waive, not even the config file.
+    default: ""
+  since:
+    description: The output transcript of an earlier step. What that step already found is waived, if it is untouched.
+    default: ""
+  disposable:
+    description: Names or globs of ignored content that holds no work, separated by commas or newlines.
+    default: ""
+  target:
+    description: Globs for more remote branches on which work lands, separated by commas or newlines.
     default: ""
   precious:
     description: Globs for ignored files that count as work, separated by commas or newlines.
@@ -55,7 +70,7 @@ outputs:
     description: The number of unwaived questions left open.
     value: ${{ steps.gate.outputs.unproved || '1' }}
   transcript:
-    description: The path of transcript.jsonl.
+    description: The path of transcript.jsonl, or with recursive of the directory that holds them all.
     value: ${{ steps.gate.outputs.transcript }}
   digest:
     description: The transcript's SHA-256.
@@ -79,13 +94,29 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: build
-      name: Find or build the gate
+    - id: find
+      name: Look for the gate
       if: always()
       shell: bash
       env:
         INPUT_BINARY: ${{ inputs.binary }}
-      run: '"$BASH" "$GITHUB_ACTION_PATH/internal/action/build.sh" --if-go'
+      run: '"$BASH" "$GITHUB_ACTION_PATH/internal/app/action/build.sh" --find'
+
+    - name: Restore the gate from the cache
+      if: always() && steps.find.outputs.cache-key != ''
+      continue-on-error: true
+      uses: actions/cache/restore@v5
+      with:
+        key: ${{ steps.find.outputs.cache-key }}
+        path: ${{ steps.find.outputs.cache-path }}
+
+    - id: build
+      name: Build the gate, unless it was restored
+      if: always() && steps.find.outputs.cache-key != ''
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+      run: '"$BASH" "$GITHUB_ACTION_PATH/internal/app/action/build.sh" --if-go'
 
     - name: Install Go
       if: always() && steps.build.outputs.go-version != ''
@@ -100,16 +131,30 @@ runs:
       shell: bash
       env:
         INPUT_BINARY: ${{ inputs.binary }}
-      run: '"$BASH" "$GITHUB_ACTION_PATH/internal/action/build.sh"'
+      run: '"$BASH" "$GITHUB_ACTION_PATH/internal/app/action/build.sh"'
+
+    # Here and not after the job, where a cache is saved only if the job passed.
+    - name: Keep the gate in the cache
+      if: always() && (steps.build.outputs.built != '' || steps.rebuild.outputs.built != '')
+      continue-on-error: true
+      uses: actions/cache/save@v5
+      with:
+        key: ${{ steps.find.outputs.cache-key }}
+        path: ${{ steps.find.outputs.cache-path }}
 
     - id: gate
       name: Check the checkout
-      if: always() && (steps.build.outputs.binary != '' || steps.rebuild.outputs.binary != '')
+      if: always() && (steps.find.outputs.binary != '' || steps.build.outputs.binary != '' || steps.rebuild.outputs.binary != '')
       shell: bash
       env:
-        CONVERGE_GATE: ${{ steps.build.outputs.binary || steps.rebuild.outputs.binary }}
+        CONVERGE_GATE: ${{ steps.find.outputs.binary || steps.build.outputs.binary || steps.rebuild.outputs.binary }}
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_RECURSIVE: ${{ inputs.recursive }}
         INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_FORBID: ${{ inputs.forbid }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_DISPOSABLE: ${{ inputs.disposable }}
+        INPUT_TARGET: ${{ inputs.target }}
         INPUT_PRECIOUS: ${{ inputs.precious }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_LIVE: ${{ inputs.live }}

@@ -26,7 +26,7 @@ func TestWhatAProofByContentSays(t *testing.T) {
 		},
 		"a plain one does not speak of messages": {script: `commit a 1; publish`, says: `!commit messages`},
 		"a squash": {
-			script: `commit a 1; commit a 2; publish; squash_merge feat`, want: codes("squashed"), says: "^summary 2 squashed commits$\n^hint pass --allow squashed",
+			script: `commit a 1; commit a 2; publish; squash_merge feat`, want: codes("squashed"), says: "^summary 2 squashed commits$\n^hint --live clears it where the forge keeps .* or pass --allow squashed",
 		},
 		"a squash, strictly": {script: `commit a 1; commit a 2; publish; squash_merge feat`, options: gate.Options{Strict: true}, want: codes("squashed")},
 	})
@@ -63,7 +63,7 @@ func TestTheShapesOfHistory(t *testing.T) {
 			script: onMain + `chmod +x notes.txt; git commit -q -a -m mode; cd "$CLONE"; git rm -q notes.txt; git commit -q -m gone; publish`, want: codes("unpushed"),
 		},
 		"an edit beside main's new mode": {
-			script: `echo 21 >>notes.txt; git commit -q -a -m edit; publish; (cd "$CLONE"; chmod +x notes.txt; git commit -q -a -m mode); squash_merge feat`, want: codes("squashed"),
+			script: `echo 21 >>notes.txt; git commit -q -a -m edit; publish; (cd "$CLONE"; chmod +x notes.txt; git commit -q -a -m mode); squash_merge feat`,
 		},
 		"a file that main made a submodule": {
 			script: `echo 21 >>notes.txt; git commit -q -a -m edit; cd "$CLONE"; git update-index --cacheinfo "160000,$(git rev-parse HEAD | tr 0-9a-f 1-9a-f0),notes.txt"; git commit -q -m link; publish`,
@@ -76,10 +76,20 @@ func TestTheLimitsOfTheProofByContent(t *testing.T) {
 	const land = `git reset -q --hard; publish; squash_merge feat`
 	// The branch adds a line, which only one of main's many versions has.
 	const buried = many + `rest=$(seq 2 20); seq 1 21 >notes.txt; git commit -q -a -m edit; `
+	const addedThenDropped = `many 1 main notes.txt "$(seq 2 21)"; many 9 main notes.txt "$(seq 2 19)"; git push -q origin main`
+	const reverted = many + `commit notes.txt "$(seq 1 21)"; publish; squash_merge feat; many 1001 main notes.txt "$(seq 2 20)"; git push -q origin main`
 	runStates(t, removableTree(t), map[string]state{
-		"a branch of 1,000 commits": {script: many + `many 1000 feat a ''; ` + land, want: codes("squashed")},
-		"a branch of 1,001 commits": {script: many + `many 1001 feat a ''; ` + land, want: codes("unpushed")},
-		"the 128th version of many": {script: buried + `many 127 main notes.txt "$rest"; many 1 main notes.txt "$(seq 2 21)"; many 140 main notes.txt "$(seq 2 19)"; git push -q origin main`, want: codes("squashed")},
-		"the 129th version of many": {script: buried + `many 128 main notes.txt "$rest"; many 1 main notes.txt "$(seq 2 21)"; many 140 main notes.txt "$(seq 2 19)"; git push -q origin main`, want: codes("unpushed")},
+		"a branch of 1,000 commits":                      {script: many + `many 1000 feat a ''; ` + land, want: codes("squashed")},
+		"a branch of 1,001 commits":                      {script: many + `many 1001 feat a ''; ` + land, want: codes("unpushed")},
+		"the 16th version of many":                       {script: buried + `many 15 main notes.txt "$rest"; ` + addedThenDropped},
+		"the 17th version of many":                       {script: buried + `many 16 main notes.txt "$rest"; ` + addedThenDropped, want: codes("unpushed")},
+		"the 17th, deeply":                               {script: buried + `many 16 main notes.txt "$rest"; ` + addedThenDropped, options: gate.Options{Deep: true}},
+		"the 17th, while the latest has it too":          {script: buried + `many 16 main notes.txt "$rest"; many 9 main notes.txt "$(seq 2 21)"; git push -q origin main`},
+		"a landing that is a week older than the branch": {script: onMain + `at 0; on_main commit a 1; at 604800; commit a 1`},
+		"an old branch that was wholly reverted":         {script: reverted, want: codes("unpushed")},
+		"the same, deeply":                               {script: reverted, options: gate.Options{Deep: true}},
+		"an old branch whose lines were changed again": {
+			script: many + `commit notes.txt "$(seq 1 21)"; publish; squash_merge feat; many 1001 main notes.txt "$(seq 2 20; echo again)"; git push -q origin main`,
+		},
 	})
 }

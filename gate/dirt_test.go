@@ -4,15 +4,15 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 )
 
 func TestTheEdgesOfDisposable(t *testing.T) {
 	const tag = `echo 'Signature: 8a477f597d28d172789f06886806bc55' >`
-	const selfIgnoring = `mkdir .cache; echo '*' >.cache/.gitignore; echo x >.cache/a.key; ` + tag + `.cache/CACHEDIR.TAG`
+	const selfIgnoring = `mkdir .cache; echo '*' >.cache/.gitignore; echo x >.cache/a.mine; ` + tag + `.cache/CACHEDIR.TAG`
 	const childrenIgnored = `commit .gitignore 'dist/*
 !dist/keep*'; publish; mkdir -p dist; echo x >dist/out`
-	keys := gate.Options{Precious: []string{"*.key"}}
+	keys := gate.Options{Precious: []string{"*.mine"}}
 	runStates(t, removableTree(t), map[string]state{
 		"a cache that ignores itself":      {script: selfIgnoring},
 		"a precious file in it":            {script: selfIgnoring, options: keys, want: codes("ignored")},

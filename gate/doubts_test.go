@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/listing"
+	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -45,7 +45,7 @@ func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 	refused, unreadable := codes("git-refused"), codes("unreadable")
 	runStates(t, removableTree(t), map[string]state{
 		"a status, beside an ignored directory": {script: `mkdir dist; echo x >dist/out`, spoil: spoiling(probe.Status, "", refuse), want: refused},
-		"the walk of an untracked directory":    {script: `mkdir new; echo x >new/f`, spoil: spoiling(probe.Walk, "/new", refuse), want: codes("uncommitted", "unreadable")},
+		"the walk of an untracked directory":    {script: `mkdir new; echo x >new/f`, spoil: spoiling(probe.Explore, "", refuse), want: codes("uncommitted", "unreadable")},
 		"the index, beside an untracked directory": {
 			script: `mkdir new; echo x >new/f`, spoil: spoiling(probe.Index, "", refuse), want: codes("uncommitted", "unreadable"),
 		},
@@ -57,7 +57,7 @@ func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 		"the HEADs":                       {script: `true`, spoil: spoiling(probe.Objects, "", refuse), want: refused, says: `!names no commit`},
 		"the walk of the history":         {script: `commit a 1`, spoil: spoiling(probe.Commits, "", refuse), want: refused, says: `branch feat is unknown`},
 		"an empty reflog":                 {script: `commit a 1`, spoil: spoiling(probe.Reflog, "", silence), want: codes("git-refused", "unpushed")},
-		"the comparison by content":       {script: landed, spoil: spoiling(probe.Landings, "", refuse), want: codes("unpushed"), says: `^note unpushed commits were not compared`},
+		"the comparison by content":       {script: landed, spoil: spoiling(probe.Changes, "", refuse), want: codes("unpushed"), says: `^note unpushed commits were not compared`},
 		"the walk with the bare": {
 			script: bare, want: codes("unpushed"), says: `^note the bare repository .* could not be asked`,
 			spoil: func(q probe.Question, a *probe.Answer) {
@@ -90,7 +90,7 @@ func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 			script: `mkdir dist; echo x >dist/keep`, want: codes("uncommitted"), spoil: spoiling(probe.Status, "", func(a *probe.Answer) { a.Stdout += "? dist/keep\x00" }),
 		},
 		"the look at a stray":     {script: `mkdir -p .wt/old`, spoil: spoiling(probe.Walk, "/.wt/old", refuse), want: unreadable},
-		"the .git of a stray":     {script: `git init -q made`, spoil: spoiling(probe.Read, "/made/.git", refuse), want: unreadable},
+		"the .git of a stray":     {script: `mkdir made; echo x >made/.git`, spoil: spoiling(probe.Read, "/made/.git", refuse), want: unreadable},
 		"the .git of a submodule": {script: withLibrary, spoil: spoiling(probe.Read, "/sub/.git", refuse), want: unreadable},
 		"a remote's directory": {
 			script: `commit a 1; publish`, want: codes("unpushed", "unreadable"), says: `^note remote origin proves nothing: its directory could not be read`,

@@ -52,7 +52,7 @@ func TestFilesThatGitCannotCompareAlone(t *testing.T) {
 		"a filter that only smudges":      {script: attributes + `git config filter.x.smudge cat; echo x >>notes.txt`, want: codes("uncommitted")},
 		"a filtered file":                 {script: attributes + `git config filter.x.clean cat; echo x >>notes.txt`, want: codes("filtered")},
 		"a filtered file's mode":          {script: attributes + `git config filter.x.clean cat; echo x >>notes.txt; chmod +x notes.txt`, want: codes("uncommitted")},
-		"a symlink for a flagged gitlink": {script: gitlink + `ln -s x sub`, want: codes("uncommitted"), says: `^remedy .* --no-assume-unchanged -- sub `},
+		"a symlink for a flagged gitlink": {script: gitlink + `ln -s x sub`, want: codes("uncommitted"), says: `no remedy commits sub \(`},
 		"a submodule at another commit": {
 			script: withLibrary + `; cd sub; commit a 1; publish; cd ..; commit .gitattributes 'sub filter=x'; publish; git config filter.x.clean cat`,
 			want:   codes("uncommitted"),
@@ -62,8 +62,8 @@ func TestFilesThatGitCannotCompareAlone(t *testing.T) {
 oid sha256:` + fmt.Sprintf("%x", sha256.Sum256([]byte("big\n"))) + `
 size 4"; publish; echo big >big; git update-index --assume-unchanged big`,
 		},
-		"an edit under assume-unchanged": {script: `git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: "--no-assume-unchanged -- notes.txt\n!--renormalize"},
-		"an edit under skip-worktree":    {script: `git update-index --skip-worktree notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: "--no-skip-worktree -- notes.txt\n!--renormalize"},
+		"an edit under assume-unchanged": {script: `git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `no remedy commits notes.txt \(an edit under`},
+		"an edit under skip-worktree":    {script: `git update-index --skip-worktree notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `no remedy commits notes.txt \(an edit under`},
 		"a staged version beside an edit under a flag": {
 			script: `echo 1 >a; git add a; echo 2 >a; git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `of the staged files`,
 		},
@@ -77,20 +77,20 @@ func TestHowFilesAreListed(t *testing.T) {
 	runStates(t, removableTree(t), map[string]state{
 		"in order, with what is odd about each": {
 			script: `echo x >zzz; echo x >aaa; chmod +x notes.txt`, want: codes("uncommitted"),
-			says: `^items aaa, notes.txt \(only the mode changed\), zzz$`,
+			says: `^items notes.txt \(modified, only the mode changed\), aaa \(new\), zzz \(new\)$`,
 		},
-		"a file that is unstaged and still there counts once": {script: `git rm -q --cached notes.txt`, want: codes("uncommitted"), says: `^items notes.txt$`},
+		"a file that is unstaged and still there counts once": {script: `git rm -q --cached notes.txt`, want: codes("uncommitted"), says: `^items notes.txt \(modified\)$`},
 		"ignored directories by their size": {
 			script: `ignore one/; ignore two/; mkdir one two; echo x >one/a; echo x >two/a; echo x >two/b`, want: codes("ignored"),
-			says: "^items one/a, two/ \\(2 files\\)$\n^hint .* pass --disposable one --disposable two$",
+			says: "^items one/a \\(ignored\\), two/ \\(2 ignored files\\)$\n^hint .* pass --disposable one --disposable two$",
 		},
 		"a directory that ignores itself": {
-			script: `mkdir .venv; echo '*' >.venv/.gitignore`, want: codes("ignored"), says: `^hint .* pass --disposable .venv$`,
+			script: `mkdir .venv; echo '*' >.venv/.gitignore; echo x >.venv/a`, want: codes("ignored"), says: `^hint .* pass --disposable .venv$`,
 		},
 		"no name for a loose file": {
-			script: `ignore one/; mkdir one; echo x >one/a; echo x >a.env`, want: codes("ignored"), says: `^hint .* pass --allow ignored$`,
+			script: `ignore one/; mkdir one; echo x >one/a; ignore a.log; echo x >a.log`, want: codes("ignored"), says: `^hint .* pass --allow ignored$`,
 		},
-		"no name for a directory that is not ignored": {script: `mkdir etc; echo x >etc/a.env`, want: codes("ignored"), says: `^hint .* pass --allow ignored$`},
+		"no name for a directory that is not ignored": {script: `ignore a.log; mkdir etc; echo x >etc/a.log`, want: codes("ignored"), says: `^hint .* pass --allow ignored$`},
 		"no name for a directory that would not count": {
 			script: `ignore data/one/; mkdir -p data/one; echo x >data/one/a`, want: codes("ignored"), says: `^hint .* pass --allow ignored$`,
 		},

@@ -42,13 +42,13 @@ func TestLayoutsOfAClone(t *testing.T) {
 		"litter on the way to a worktree":   {script: `cd "$CLONE"; git worktree add -q --detach .claude/worktrees/fix/b; echo x >.claude/worktrees/fix/.DS_Store`},
 		"a directory beside a tracked hook": {script: `commit .wt/hooks/setup x; publish; mkdir .wt/old; echo x >.wt/old/f`, want: codes("unaccounted")},
 		"a clone in an ignored place":       {script: `git clone -q "$FORGE" "$CLONE/.claude/worktrees/clone"`, want: codes("unaccounted")},
-		"a clone that is not ignored":       {script: `git clone -q "$FORGE" "$CLONE/vendor"`, want: codes("unaccounted")},
+		"a clone that is not ignored":       {script: `git clone -q "$FORGE" "$CLONE/vendor"; echo x >"$CLONE/vendor/a"`, want: codes("uncommitted")},
 		"a worktree moved among ignored files": {
 			script: `ignore build/; mkdir "$CLONE/build"; mv "$TREE" "$CLONE/build/moved"`, want: codes("unaccounted"),
 		},
 		"a precious file in a vendored clone": {
 			script:  `ignore build/; git clone -q "$FORGE" "$CLONE/build/dep"; git clone -q "$FORGE" "$CLONE/build/dep/inner"; echo x >"$CLONE/build/dep/inner/a.key"`,
-			options: gate.Options{Precious: []string{"*.key"}}, want: codes("unaccounted"),
+			options: gate.Options{Precious: []string{"*.key"}}, want: codes("uncommitted"),
 		},
 		"a vendored clone with none": {script: `ignore build/; git clone -q "$FORGE" "$CLONE/build/dep"`, options: gate.Options{Precious: []string{"*.key"}}},
 	})
@@ -65,7 +65,7 @@ func TestSitesThatCouldBeMissed(t *testing.T) {
 			script: `git worktree add -q --detach dist/deep/b; echo x >dist/deep/b/new; rm "$CLONE/.git/worktrees/b/gitdir"`, want: codes("unaccounted"),
 		},
 		"a place in a disposable directory": {script: `mkdir -p dist/agents/old; echo x >dist/agents/old/f`, options: gate.Options{Places: []string{"dist/agents"}}, want: codes("unaccounted")},
-		"a repository at dist":              {script: `git init -q dist`, want: codes("unaccounted")},
+		"a repository at dist":              {script: `git init -q dist; echo x >dist/a`, want: codes("uncommitted")},
 		"an embedded submodule":             {script: `git clone -q "$FORGE" sub; git add sub 2>/dev/null; git commit -q -m sub; publish; cd sub; git branch wip; git switch -q wip; commit a 1; git switch -q main`, want: codes("unpushed")},
 		"a submodule with another's gitfile": {
 			script: withLibrary + `; git clone -q "$FORGE" "$ROOT/other"; echo "gitdir: $ROOT/other/.git" >sub/.git`, want: codes("unaccounted"),

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -19,7 +19,7 @@ func TestWorktreeJudgesOnlyItsOwnWork(t *testing.T) {
 		"a precious file":                {script: `echo x >a.env`, options: gate.Options{Precious: []string{"*.env"}}, want: []string{"ignored"}},
 		"strictly":                       {script: `git worktree lock .`, options: gate.Options{Strict: true}, want: []string{"locked"}},
 		"its files and commits":          {script: `commit a 1; echo x >new`, want: []string{"uncommitted", "unpushed"}},
-		"a repository made in it":        {script: `git init -q made; cd made; commit a 1`, want: []string{"unaccounted"}},
+		"a repository made in it":        {script: `git init -q made; cd made; commit a 1`, want: []string{"unpushed"}},
 	})
 }
 
@@ -50,13 +50,13 @@ func TestAVerdictCitesWhatItRestsOn(t *testing.T) {
 			the proof cites objects of
 			the proof cites refs of
 			the proof cites processes of
-			!the proof cites landings`},
-		"a landed branch":  {script: `commit a 1; publish; squash_merge feat`, says: "the proof cites writes\nthe proof cites landings\nthe proof cites history"},
+			!the proof cites changes`},
+		"a landed branch":  {script: `commit a 1; publish; squash_merge feat`, says: "the proof cites writes\nthe proof cites changes\nthe proof cites history"},
 		"a bare":           {script: bare, says: "the proof cites refs of ROOT/repos/.bare\nthe proof cites count"},
 		"unpushed commits": {script: `commit a 1`, want: codes("unpushed"), says: "the reason cites refs\nthe reason cites commits"},
 		"files": {
 			script: `echo x >new; mkdir one two; echo x >one/a; echo x >two/a`, want: codes("uncommitted"),
-			says: "the reason cites status\nthe reason cites kinds\nthe reason cites walk of \\S+/one\nthe reason cites walk of \\S+/two",
+			says: "the reason cites status\nthe reason cites explore",
 		},
 		"a stray":                {script: `mkdir .wt; ln -s x .wt/link`, want: codes("unaccounted"), says: `the reason cites walk of \S+/.wt/link`},
 		"a path that is no site": {script: `cd src` + here, want: codes("unaccounted"), says: `the reason cites resolve`},

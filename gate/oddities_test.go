@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -56,7 +56,8 @@ func TestTheRemedyForAPausedMergeAlsoSavesTheAutostashThatItReleases(t *testing.
 	for _, h := range r.Holdings {
 		w.In(w.Root, h.Remedy)
 	}
-	if r, err = gate.Check(t.Context(), gate.Options{Dir: w.Clone}); err != nil || r.Outcome != report.Converged {
+	r, err = gate.Check(t.Context(), gate.Options{Dir: w.Clone})
+	if err != nil || r.Outcome != report.Converged {
 		t.Errorf("%s, %v: %+v", r.Outcome, err, r.Reasons())
 	}
 	if got := w.In(w.Forge, "git show feat:src/main.txt"); got != "stashed" {

@@ -20,8 +20,13 @@ type Options struct {
 	// Top requires Dir itself to be the top of a checkout.
 	Top bool
 
-	// Allow waives more codes.
+	// Allow waives more: a code, or as "CODE:GLOB" only what matches the glob.
 	Allow []verdict.Code
+	// Forbid lets no waiver of these codes apply, whatever its source.
+	Forbid []verdict.Code
+	// Since is the path of a transcript of the same checkout, the baseline. What that
+	// run already had is waived, as long as it is untouched.
+	Since string
 	// Strict drops the default waivers and the proof by content.
 	Strict bool
 	// Deep distrusts stat data, searches disposable directories for repositories,
@@ -35,12 +40,14 @@ type Options struct {
 	// Places are more directories whose entries should be worktrees, relative to
 	// each working tree.
 	Places []string
-	// Disposable are more names of ignored directories that hold no work.
+	// Disposable are names or globs of more ignored content that holds no work.
 	Disposable []string
-	// Precious are globs for what is never disposable and never waived by default.
+	// Precious are globs for what is never disposable, and waived only by a glob of its own.
 	Precious []string
 	// Map rewrites recorded paths, each entry as FROM=TO.
 	Map []string
+	// Targets are globs for more branches of a remote on which work lands.
+	Targets []string
 	// Bare replaces the sibling bare repository, ../.bare.
 	Bare string
 	// LockFiles are advisory locks. While one is held, every site is busy.
@@ -54,6 +61,9 @@ type Options struct {
 	// Config is then a path inside the repository. If the repository lacks the
 	// commit, .converge-gate.toml is not in force.
 	ConfigCommit string
+	// UserConfig is a config file that is read under the repository's, usually from
+	// [DetectUserConfig]. If it is empty, none is.
+	UserConfig string
 
 	// Jobs is how many probes run at once. Zero means one more than the CPUs.
 	Jobs int

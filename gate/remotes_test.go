@@ -57,13 +57,16 @@ func TestWhichRemotesCount(t *testing.T) {
 func TestWhatRefspecsRecord(t *testing.T) {
 	const fetched = `git push -q origin ` + theirs + `:refs/heads/topic; git update-ref -d refs/remotes/origin/topic; `
 	const onIt = `git fetch -q origin topic; git checkout -q --detach FETCH_HEAD; git update-ref -d refs/remotes/origin/topic`
+	// A line for a branch that would have a tracking ref vouches only for others' commits.
+	const mine = `commit a 1; git push -q origin HEAD:topic; git reset -q --hard main; `
 	runStates(t, removableTree(t), map[string]state{
 		"FETCH_HEAD for a branch outside the refspec": {
 			script: fetched + `git remote set-branches origin main; ` + onIt, says: `^rests on refs/heads/topic fetched from origin, as FETCH_HEAD records`,
 		},
-		"FETCH_HEAD for a branch that is excluded":       {script: fetched + `git config --add remote.origin.fetch ^refs/heads/topic; ` + onIt},
-		"FETCH_HEAD for a branch beside an excluded one": {script: fetched + `git config --add remote.origin.fetch ^refs/heads/other; ` + onIt, want: codes("unpushed")},
-		"FETCH_HEAD for a branch that is named outright": {script: fetched + `git config remote.origin.fetch refs/heads/topic:refs/remotes/origin/topic; ` + onIt, want: codes("unpushed")},
+		"FETCH_HEAD for a branch that is excluded":       {script: mine + `git config --add remote.origin.fetch ^refs/heads/topic; ` + onIt},
+		"FETCH_HEAD for a branch beside an excluded one": {script: mine + `git config --add remote.origin.fetch ^refs/heads/other; ` + onIt, want: codes("unpushed")},
+		"FETCH_HEAD for a branch that is named outright": {script: mine + `git config remote.origin.fetch refs/heads/topic:refs/remotes/origin/topic; ` + onIt, want: codes("unpushed")},
+		"FETCH_HEAD for a branch of someone else":        {script: fetched + onIt},
 		"FETCH_HEAD without the URL's credentials": {
 			script: fetched + `git remote set-branches origin main; ` + onIt + `
 				git remote set-url origin https://me@forge.invalid/ws.git/; printf '%s\t\tbranch %s of https://forge.invalid/ws\n' $(git rev-parse HEAD) "'topic'" >"$(git rev-parse --git-path FETCH_HEAD)"`,
@@ -157,7 +160,7 @@ func TestWhichBaresCount(t *testing.T) {
 		"an old partial clone":           {script: bare + config + `extensions.partialClone origin`, want: codes("unpushed"), says: `it is a partial clone$`},
 		"one inside the clone": {
 			script:  `commit a 1; git clone -q --bare --no-local "$CLONE" "$ROOT/b"; ignore b; mv "$ROOT/b" "$CLONE/b"; mv "$CLONE/b/objects" "$ROOT/objects"; ln -s "$ROOT/objects" "$CLONE/b"`,
-			options: gate.Options{Bare: "$ROOT/repos/ws/b"}, want: codes("unpushed"), says: `it is part of this clone$`,
+			options: gate.Options{Bare: "$ROOT/repos/ws/b"}, want: codes("unpushed"), says: `it lives inside this clone`,
 		},
 	})
 }

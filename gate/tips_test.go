@@ -32,7 +32,7 @@ func TestEachTipGetsOneDispositionAndOneReason(t *testing.T) {
 			script: `git push -q origin $(git commit-tree -m pages 'HEAD^{tree}'):refs/heads/pages; commit a 1`, want: codes("unpushed"), says: `feat has 1 unpushed commit:`,
 		},
 		"the main of a remote that proves nothing": {
-			script: `commit a 1; publish; git remote add self "$CLONE"; git update-ref refs/remotes/self/main HEAD`, says: "branch feat is published\nits time is not recorded",
+			script: `commit a 1; publish; git remote add self "$CLONE"; git update-ref refs/remotes/self/main HEAD`, says: "branch feat is published\n!rests on .*self/main",
 		},
 		"a symbolic branch": {script: `commit a 1; git symbolic-ref refs/heads/alias refs/heads/feat`, want: codes("unpushed"), says: once},
 		"the commits of a branch": {
@@ -83,7 +83,7 @@ func TestCommitsThatOnlyAReflogReaches(t *testing.T) {
 	runStates(t, removableTree(t), map[string]state{
 		"only the newest is named": {
 			script: `commit a 1; commit a 2; git reset -q --hard main; git checkout -q --detach 'HEAD@{1}'; git switch -q feat`, options: deep, want: codes("unpushed"),
-			says: `only a reflog reaches \w+, which has 2 unpushed commits` + "\n" + `!(?s)^unpushed .*^unpushed ` + "\n" + `!(?s)^detached .*^detached `,
+			says: `only the reflog reaches it: it has 2 unpushed commits` + "\n" + `!(?s)^unpushed .*^unpushed ` + "\n" + `!(?s)^detached .*^detached `,
 		},
 		"one that a branch outlives the worktree with": {script: `git switch -q -c side; commit a 1; git switch -q feat`, options: deep},
 		"one that another worktree's HEAD reaches": {
@@ -99,7 +99,7 @@ func TestCommitsThatOnlyAReflogReaches(t *testing.T) {
 }
 
 func TestWhereARemedyPushes(t *testing.T) {
-	const own, checkpoint = `^remedy .* push -u origin feat$`, `^remedy .* push origin \S+:refs/heads/checkpoint/`
+	const own, checkpoint = `^remedy .* push (-u )?origin feat($| \|\| )`, `^remedy .* push origin \S+:refs/heads/checkpoint/`
 	unpushed := codes("unpushed")
 	runStates(t, removableTree(t), map[string]state{
 		"a new branch":                       {script: `commit a 1; git push -q origin main:feature`, want: unpushed, says: own},
@@ -107,11 +107,11 @@ func TestWhereARemedyPushes(t *testing.T) {
 		"one that is ahead of another's":     {script: `commit a 1; publish; commit a 2; git push -q origin HEAD:other; commit a 3`, want: unpushed, says: own},
 		"one that is ahead, with no default": {script: `git update-ref -d refs/remotes/origin/main; publish; commit a 1`, want: unpushed, says: own},
 		"new files on a pushed branch":       {script: `commit a 1; publish; echo x >new`, want: codes("uncommitted"), says: own + "\n!--sparse\n!update-index\n!of the staged"},
-		"a branch that was amended":          {script: `commit a 1; publish; git commit -q --amend -m again`, want: unpushed, says: checkpoint},
+		"a branch that was amended":          {script: `commit a 1; publish; echo 2 >a; git commit -q -a --amend -m again`, want: unpushed, says: checkpoint},
 		"a name under a remote's branch":     {script: `publish; git branch -m feat/x; commit a 1`, want: unpushed, says: checkpoint},
 		"a name above a remote's branch":     {script: `git push -q origin HEAD:feat/x; commit a 1`, want: unpushed, says: checkpoint},
 		"the default branch by another name": {script: `publish; git remote set-head origin feat; commit a 1`, want: unpushed, says: checkpoint},
-		"origin before others":               {script: `git remote add aaa "$FORGE"; git remote rename origin zzz; git remote add origin "$FORGE"; commit a 1`, want: unpushed, says: own},
+		"origin before others":               {script: `git remote add aaa "$FORGE"; git remote rename origin zzz; git remote add origin "$FORGE"; git fetch -q origin; commit a 1`, want: unpushed, says: own},
 		"remote.pushDefault before origin":   {script: `git remote add zzz "$FORGE"; git config remote.pushDefault zzz; commit a 1`, want: unpushed, says: `push -u zzz feat$`},
 		"a staged file is committed once":    {script: `echo x >new; git add new`, want: codes("uncommitted"), says: `!of the staged`},
 		"an ignored disposable is not named": {script: `echo x >new; mkdir dist; echo x >dist/.DS_Store; ln -s x a.env`, want: codes("uncommitted"), says: `!exclude`},

@@ -1,20 +1,17 @@
 package gate_test
 
 import (
-	"bytes"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
-	"github.com/converge-gate/converge-gate/transcripts"
 )
 
-// Each branch lands in the commit after its fork and is deleted in the next, so only the right stretch shows it.
-func TestEveryStretchOfTheDefaultBranchIsRead(t *testing.T) {
+// Each branch lands in the commit after its fork and is deleted in the next, so a floor that the clock chose could hide it.
+func TestNoBranchHidesTheLandingOfAnother(t *testing.T) {
 	for name, clock := range map[string]string{
 		"a clock that runs forwards":  `1700000000 + i`,
 		"a clock that runs backwards": `1700000000 - i`,
@@ -31,8 +28,7 @@ func TestEveryStretchOfTheDefaultBranchIsRead(t *testing.T) {
 				git commit -q --allow-empty -m fork; git switch -q -c b$i; commit f$i $i; git switch -q main
 				git checkout -q b$i -- f$i; git commit -q -m land; git rm -q f$i; git commit -q -m tidy
 			done; publish; git switch -q never; commit g 1; git switch -q main`)
-			var transcript bytes.Buffer
-			r, err := gate.Check(t.Context(), gate.Options{Dir: w.Clone, TranscriptTo: &transcript})
+			r, err := gate.Check(t.Context(), gate.Options{Dir: w.Clone})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -41,28 +37,23 @@ func TestEveryStretchOfTheDefaultBranchIsRead(t *testing.T) {
 					t.Errorf("%s is %s", h.Name, h.Disposition)
 				}
 			}
-			recorded, err := transcripts.Read(&transcript)
-			if err != nil {
-				t.Fatal(err)
-			}
-			scans := slices.DeleteFunc(recorded.Probes, func(p transcripts.Probe) bool { return p.Question.Op != probe.Landings })
-			if len(r.Holdings) != 15 || len(scans) != 4 {
-				t.Errorf("%d holdings from %d stretches", len(r.Holdings), len(scans))
+			if len(r.Holdings) != 15 {
+				t.Errorf("%d holdings", len(r.Holdings))
 			}
 		})
 	}
 }
 
-// The branch took back a file that had landed. Without the stretch that shows that, it looks squashed.
-func TestAStretchThatComesBackEmptyPassesNothing(t *testing.T) {
+// The branch took back a file that had landed. Without the write that shows that, it looks squashed.
+func TestAnEmptyListOfWritesPassesNothing(t *testing.T) {
 	const script = onMain + `commit a 1; commit b 1; git rm -q b; git commit -q -m undo; on_main commit a 1
 		cd "$CLONE"; for i in $(seq 9); do at $i; commit m $i; git branch p$i ` + theirs + `; done; git push -q --all origin; git push -q origin :feat
 		on_main commit b 1`
 	runStates(t, checkClone(t), map[string]state{
-		"every stretch answers": {script: script, want: codes("unpushed"), says: `!^note`},
-		"the one with the undone file is empty": {
+		"git answers": {script: script, want: codes("unpushed"), says: `!^note`},
+		"the list is empty": {
 			script: script, want: codes("unpushed"), says: `^note unpushed commits were not compared`,
-			spoil: spoiling(probe.Landings, "", func(a *probe.Answer) {
+			spoil: spoiling(probe.Changes, "", func(a *probe.Answer) {
 				if strings.Contains(a.Stdout, " b\x00") {
 					silence(a)
 				}

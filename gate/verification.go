@@ -1,6 +1,12 @@
 package gate
 
-import "github.com/converge-gate/converge-gate/report"
+import (
+	"context"
+
+	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
 
 // A Status is the result of verifying a transcript.
 type Status string
@@ -15,20 +21,13 @@ const (
 	Damaged Status = "damaged"
 	// Incomplete means that the run did not finish.
 	Incomplete Status = "incomplete"
-	// OtherRules means that another version of the rules wrote the transcript.
+	// OtherRules means that a later version of the rules wrote the transcript.
 	OtherRules Status = "other-rules"
 )
 
 // ExitCode returns 0 for [Reproduced], 1 for [Differs] and [Damaged], else 3.
 func (s Status) ExitCode() int {
-	switch s {
-	case Reproduced:
-		return 0
-	case Differs, Damaged:
-		return 1
-	default:
-		return 3
-	}
+	return reading.Status(s).ExitCode()
 }
 
 // A Verification says whether a transcript's verdicts follow from its answers.
@@ -38,4 +37,16 @@ type Verification struct {
 	Outcome report.Outcome `json:"outcome"`
 	// Details say what is wrong, one printable line each.
 	Details []string `json:"details,omitempty"`
+}
+
+// Verify runs the rules that wrote a transcript again on its answers, with no git,
+// repository or network. It compares codes, sites, citations and outcomes, and
+// under the current rules messages and remedies too. It checks the reasoning, not
+// that git told the truth.
+//
+// [transcripts.Read] has checked the chain. Its [transcripts.ErrDamaged] is the
+// status [Damaged].
+func Verify(ctx context.Context, t *transcripts.Transcript) Verification {
+	v := reading.Verify(ctx, t)
+	return Verification{Status(v.Status), v.Outcome, v.Details}
 }

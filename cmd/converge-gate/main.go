@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/converge-gate/converge-gate/internal/cli"
+	"github.com/converge-gate/converge-gate/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

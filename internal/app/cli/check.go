@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/report"
+)
+
+func init() { register(newCheck) }
+
+func newCheck() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [PATH]",
+		Short: "Say whether the repository holds work that exists nowhere else",
+		Long: `Check reads the whole repository that holds PATH: every worktree, branch and stash entry.
+It lists what exists only here, each with a command that saves it.
+
+With --recursive it reads every repository under PATH, and the worst outcome is the answer.
+Files outside any repository are not judged.
+
+Unless --strict is given it waives the main working tree's ignored files, squashed, ref-only
+and in-use. Exit codes: 0 converged, 1 unconverged, 3 unknown, 2 bad usage.`,
+		Example: `  converge-gate check
+  converge-gate check ~/src/ws --format json
+  converge-gate check --allow stash --precious '*.env'
+  converge-gate check --recursive ~`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	flags, format := addReadFlags(cmd), addFormat(cmd, "text", "json")
+	cmd.Flags().BoolVar(&flags.options.Size, "size", false, "measure each site")
+	recursive := cmd.Flags().BoolP("recursive", "r", false, "read every repository under PATH")
+	worktree := cmd.Flags().Bool("worktree", false, "judge only the working tree that holds PATH: its files and its HEAD")
+	cmd.MarkFlagsMutuallyExclusive("recursive", "worktree")
+	flags.addSince(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o := flags.get()
+		o.Dir = startDir(o.Dir, args)
+		if *recursive {
+			return checkRecursive(cmd, o, format)
+		}
+		ask := gate.Check
+		if *worktree {
+			ask = gate.Worktree
+		}
+		return readAndPrint(cmd, o, func(o gate.Options) (report.Report, error) { return ask(cmd.Context(), o) },
+			printer(format, render.Text))
+	}
+	return cmd
+}
+
+// startDir takes the one PATH argument, if there is one, from -C DIR as git would.
+func startDir(dir string, args []string) string {
+	switch {
+	case len(args) == 0:
+		return dir
+	case dir == "" || filepath.IsAbs(args[0]):
+		return args[0]
+	}
+	return dir + "/" + args[0]
+}
+
+type printFunc func(io.Writer, report.Report) error
+
+func printer(format *choice, text func(io.Writer, report.Report, render.Style) error) printFunc {
+	return func(w io.Writer, r report.Report) error {
+		if format.value == "json" {
+			return render.JSON(w, r)
+		}
+		return text(w, r, styleFor(w))
+	}
+}
+
+// readAndPrint ends with the outcome's exit code, whatever the format.
+func readAndPrint(cmd *cobra.Command, o gate.Options, read func(gate.Options) (report.Report, error), emit printFunc) error {
+	var erase func()
+	o.Progress, erase = progress(cmd.ErrOrStderr(), "probes")
+	r, err := read(o)
+	erase()
+	if err != nil {
+		return err
+	}
+	if err := emit(cmd.OutOrStdout(), r); err != nil {
+		return failed(fmt.Errorf("printing the report: %w", err))
+	}
+	return exitWith(r.Outcome.ExitCode())
+}

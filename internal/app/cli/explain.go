@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
+
+func init() { register(newExplain) }
+
+func newExplain() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain [PATH]",
+		Short: "Show the four questions for one site, each with its answer",
+		Long: `Explain judges one site as removable does, and shows how: what is there, what its working tree
+holds, where else its commits are, and who claims it. It lists every file of a finding. PATH
+defaults to the working directory. For a transcript or an artifact, use show.`,
+		Example: `  converge-gate explain .claude/worktrees/fix-login`,
+		Args:    cobra.MaximumNArgs(1),
+	}
+	flags, format := addReadFlags(cmd), addFormat(cmd, "text", "json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o := reading.Options(flags.get())
+		q := reading.Question{Command: report.RemovableCommand, Explain: true}
+		if len(args) > 0 && args[0] != "" {
+			q.Paths = args
+		}
+		var erase func()
+		o.Progress, erase = progress(cmd.ErrOrStderr(), "probes")
+		result, err := reading.Run(cmd.Context(), o, q)
+		erase()
+		if path := startDir(o.Dir, args); len(args) > 0 && isArtifact(path) {
+			fmt.Fprintln(cmd.ErrOrStderr(), words.Inert(words.Escape("converge-gate: explain reads a live checkout. To read the run that is recorded there: "+
+				words.Command("converge-gate", "show", path))))
+		}
+		if err != nil {
+			return err
+		}
+		if out := cmd.OutOrStdout(); format.value == "json" {
+			err = render.JSON(out, result.Report)
+		} else {
+			page := &render.Page{Style: styleFor(out), WholeLists: true}
+			page.Explanation(render.NewWholeView(result))
+			err = page.Print(out)
+		}
+		if err != nil {
+			return printed(err)
+		}
+		return exitWith(result.Report.Outcome.ExitCode())
+	}
+	return cmd
+}
+
+// isArtifact goes by names alone, since it only decides whether to give a hint.
+func isArtifact(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	if !info.IsDir() {
+		return strings.HasSuffix(path, ".zip") || strings.HasSuffix(path, ".jsonl")
+	}
+	_, err = os.Stat(filepath.Join(path, transcripts.FileName))
+	return err == nil
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/app/discover"
+	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// checkRecursive is check --recursive. It ends with the worst outcome's exit code.
+func checkRecursive(cmd *cobra.Command, o gate.Options, format *choice) error {
+	summary, err := searchWithProgress(cmd, o, discover.Check)
+	if err != nil {
+		return err
+	}
+	return printAndExit(cmd, format, summary, summary.Outcome.ExitCode())
+}
+
+// removableRecursive is removable --recursive.
+func removableRecursive(cmd *cobra.Command, o gate.Options, format *choice, print0 bool) error {
+	summary, err := searchWithProgress(cmd, o, discover.Removable)
+	switch {
+	case err != nil:
+		return err
+	case !print0:
+		return printAndExit(cmd, format, summary, summary.Outcome.ExitCode())
+	}
+	doubts := &render.Page{}
+	for _, u := range summary.Unread {
+		doubts.Line("converge-gate: " + words.Name(u.Path) + ": " + u.Cause)
+	}
+	for _, r := range summary.Repositories {
+		for _, doubt := range r.Doubts {
+			doubts.Line("converge-gate: " + words.Name(r.Path) + ": " + doubt)
+		}
+		if r.Report != nil {
+			err = errors.Join(err, printOutermost(cmd, *r.Report))
+		}
+	}
+	err = errors.Join(err, doubts.Print(cmd.ErrOrStderr()))
+	if err != nil {
+		return failed(fmt.Errorf("printing the result: %w", err))
+	}
+	return exitWith(summary.Outcome.ExitCode())
+}
+
+type searchFunc func(context.Context, gate.Options) (discover.Summary, error)
+
+func searchWithProgress(cmd *cobra.Command, o gate.Options, search searchFunc) (discover.Summary, error) {
+	o.Progress, _ = progress(cmd.ErrOrStderr(), "repositories")
+	if o.Progress != nil {
+		// The search of a large disk takes long, and has no total to count toward.
+		fmt.Fprint(cmd.ErrOrStderr(), "searching for repositories")
+		defer eraseProgress(cmd.ErrOrStderr())
+	}
+	return search(cmd.Context(), o)
+}
+
+// oneDirectory is the rule for the arguments of a command that takes many paths, or one with --recursive.
+func oneDirectory(args []string) error {
+	if len(args) > 1 {
+		return errors.New("--recursive takes one directory")
+	}
+	return nil
+}
+
+type printable interface {
+	Text(io.Writer, render.Style) error
+}
+
+// printAndExit prints a result that is no report, and ends with its exit code whatever the format.
+func printAndExit(cmd *cobra.Command, format *choice, result printable, code int) error {
+	var err error
+	if w := cmd.OutOrStdout(); format.value == "json" {
+		err = render.JSON(w, result)
+	} else {
+		err = result.Text(w, styleFor(w))
+	}
+	if err != nil {
+		return failed(fmt.Errorf("printing the result: %w", err))
+	}
+	return exitWith(code)
+}
+
+// eraseProgress clears a terminal's line, whichever of several counts wrote it last.
+func eraseProgress(w io.Writer) {
+	if isTerminal(w) {
+		fmt.Fprint(w, "\r\x1b[K")
+	}
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/converge-gate/converge-gate/internal/view/render"
+)
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func styleFor(w io.Writer) render.Style {
+	return render.Style{Colour: isTerminal(w) && os.Getenv("NO_COLOR") == ""}
+}
+
+// progress returns a callback that keeps a count on one line of a terminal, and
+// a function that erases the line. A quick run shows nothing.
+func progress(w io.Writer, noun string) (update func(done, total int), erase func()) {
+	if !isTerminal(w) {
+		return nil, func() {}
+	}
+	const eraseLine = "\r\x1b[K"
+	next, shown := time.Now().Add(200*time.Millisecond), false
+	update = func(done, total int) {
+		if now := time.Now(); now.After(next) {
+			next, shown = now.Add(100*time.Millisecond), true
+			fmt.Fprintf(w, "%sreading: %d of %d %s", eraseLine, done, total, noun)
+		}
+	}
+	return update, func() {
+		if shown {
+			fmt.Fprint(w, eraseLine)
+		}
+	}
+}

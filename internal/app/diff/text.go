@@ -1,0 +1,66 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+var headings = map[string]string{"site": "Sites", "reason": "Reasons", "holding": "Holdings", "probes": "Probes, by question"}
+
+// Text prints both runs side by side, and then what came (+), went (-) or changed (~).
+func (r Result) Text(w io.Writer, style render.Style) error {
+	p := &render.Page{Style: style}
+	if len(r.Changes) == 0 {
+		p.Wrap(render.Span{Text: "same: ", Colour: render.Green}, "", "no site, reason, holding or probe count differs")
+	} else {
+		p.Wrap(render.Span{Text: "different: ", Colour: render.Red}, "", words.Count(len(r.Changes), "change"))
+	}
+	r.Before.warn(p, "before")
+	r.After.warn(p, "after")
+	p.Line("")
+	before, after := r.Before.column("before"), r.After.column("after")
+	for i, name := range []string{"", "replay", "outcome", "commit", "git", "gate", "mode", "probes"} {
+		p.Line(fmt.Sprintf("  %-8s %-42s %s", name, before[i], after[i]))
+	}
+	subject := ""
+	for _, c := range r.Changes {
+		if headings[c.Subject] == "" {
+			continue // the table has the status and the outcome
+		}
+		if c.Subject != subject {
+			subject = c.Subject
+			p.Heading(headings[subject])
+		}
+		switch {
+		case c.Subject == "probes":
+			p.Line(fmt.Sprintf("  ~ %s: %s → %s", c.Name, cmp.Or(c.Before, "0"), cmp.Or(c.After, "0")))
+		case c.Change == "came":
+			p.Wrap(render.Span{Text: "  + ", Colour: render.Bold}, "      ", c.Name+": "+c.After)
+		case c.Change == "went":
+			p.Wrap(render.Span{Text: "  - ", Colour: render.Bold}, "      ", c.Name+": "+c.Before)
+		default:
+			p.Wrap(render.Span{Text: "  ~ ", Colour: render.Bold}, "      ", c.Name)
+			p.Wrap(render.Span{Text: "      was: ", Colour: render.Faint}, "           ", c.Before)
+			p.Wrap(render.Span{Text: "      now: ", Colour: render.Faint}, "           ", c.After)
+		}
+	}
+	return p.Print(w)
+}
+
+func (s Side) warn(p *render.Page, title string) {
+	if !s.trust.Reproduced() {
+		p.Heading("Warning: the run " + title + " does not reproduce")
+		s.trust.Print(p, "  ")
+	}
+}
+
+func (s Side) column(title string) []string {
+	return []string{
+		title, string(s.Status), fmt.Sprintf("%s (%s)", s.Outcome, s.Command), cmp.Or(s.Head, "none"), cmp.Or(s.GitVersion, "none"), s.GateVersion,
+		string(s.Mode), fmt.Sprintf("%d (%s)", s.Probes, words.Count(s.GitProcesses, "git process")),
+	}
+}

@@ -1,0 +1,47 @@
+package doctor
+
+import (
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+// settings looks at git's own config.
+func (e examination) settings() []Finding {
+	i := slices.IndexFunc(e.stores, func(s finding.Store) bool { return s.Submodule == "" })
+	if i < 0 {
+		return nil
+	}
+	clone := e.stores[i]
+	a := e.asker.Ask(e.ctx, []probe.Question{{Op: probe.Config, GitDir: clone.CommonDir, Path: clone.CommonDir}})[0]
+	config, err := parse.ReadConfig(a.Stdout)
+	if err != nil {
+		return []Finding{{Topic: "git", Status: Unknown, Message: "git's config could not be read: " + words.Line(a.Stderr), Advice: seeCheck}}
+	}
+	var all []Finding
+	if clone.WorkTree != "" && config.Bool("core", "", "bare") {
+		all = append(all, Finding{
+			Topic: "git", Status: Warning, Message: "core.bare is true, but this is a checkout: git status and git commit fail in it",
+			Advice: "turn it off", Command: e.command("config", "core.bare", "false"),
+		})
+	}
+	if slices.ContainsFunc(clone.Remotes, func(m finding.Remote) bool { return m.Distrust == "" && !prunes(config, m.Name) }) {
+		// It is git's default, so it is advice and no warning.
+		f := Finding{
+			Topic: "fetch", Status: OK, Message: "a fetch does not prune, so a branch that was deleted on a remote can still count as elsewhere",
+			Advice: "set fetch.prune, and take out any remote.NAME.prune that is false", Command: e.command("config", "fetch.prune", "true"),
+		}
+		all = append(all, f)
+	}
+	return all
+}
+
+func prunes(config parse.Config, remote string) bool {
+	if len(config.All("remote", remote, "prune")) > 0 {
+		return config.Bool("remote", remote, "prune")
+	}
+	return config.Bool("fetch", "", "prune")
+}

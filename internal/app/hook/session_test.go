@@ -1,0 +1,108 @@
+package hook_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/internal/app/hook"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+)
+
+const start = `{"session_id": "s", "cwd": "$DIR", "hook_event_name": "SessionStart", "source": "startup"}`
+
+func begin(t *testing.T, w *gittest.World, event string) {
+	t.Helper()
+	if r := send(t, w, w.Tree, event); r != (gittest.Result{}) {
+		t.Fatalf("the start of a session gave %+v", r)
+	}
+}
+
+// stops runs each script in the worktree, and holds the stop after it to its answer.
+func stops(t *testing.T, w *gittest.World, event string, steps ...[2]string) (last hook.Response) {
+	t.Helper()
+	for _, step := range steps {
+		w.Sh(step[0])
+		var got string
+		got, last = answer(t, w, w.Tree, event)
+		if got != step[1] {
+			t.Fatalf("after %q: want %s, got %+v", step[0], step[1], last)
+		}
+	}
+	return last
+}
+
+func TestASessionBlocksOnceForWhatIsNew(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	w.Sh(`commit theirs 1; echo mine >>notes.txt; echo x >draft.txt`)
+	begin(t, w, start)
+	r := stops(t, w, stop, [2]string{``, "{}"}, [2]string{`echo work >new.go`, "block"})
+	if !strings.Contains(r.Reason, "new.go") || strings.Contains(r.Reason, "draft.txt") || strings.Contains(r.Reason, "  git ") || strings.Contains(r.Reason, "--allow") {
+		t.Errorf("the reason reaches the person's own edits:\n%s", r.Reason)
+	}
+	stops(t, w, stop, [2]string{``, "notice"}, [2]string{`echo more >>new.go`, "block"}, [2]string{``, "notice"},
+		[2]string{`git add new.go; git commit -qm new`, "block"}, [2]string{`publish`, "{}"})
+}
+
+func TestASessionKeepsItsFirstBaselineToItself(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	w.Sh(`echo x >draft.txt`)
+	begin(t, w, start)
+	stops(t, w, strings.Replace(stop, "$DIR", "$DIR/src", 1), [2]string{``, "{}"})
+	for _, other := range []string{`"other"`, `""`} {
+		stops(t, w, strings.Replace(stop, `"s"`, other, 1), [2]string{``, "block"}, [2]string{``, "block"})
+	}
+	w.Sh(`echo work >new.go`)
+	begin(t, w, strings.Replace(start, "startup", "resume", 1))
+	stops(t, w, strings.Replace(stop, `"Stop"`, `"SubagentStop", "agent_id": "a"`, 1), [2]string{``, "block"}, [2]string{``, "notice"})
+	stops(t, w, stop, [2]string{``, "block"})
+}
+
+func TestEachAgentsStart(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	w.Sh(`echo x >draft.txt`)
+	for first, last := range map[string]string{
+		`{"hook_event_name": "sessionStart", "conversation_id": "c", "workspace_roots": ["$DIR"]}`: `{"hook_event_name": "stop", "conversation_id": "c", "workspace_roots": ["$DIR"], "status": "completed", "loop_count": 0}`,
+		`{"sessionId": "../p", "cwd": "$DIR", "source": "new"}`:                                    `{"sessionId": "../p", "cwd": "$DIR", "stop_hook_active": false}`,
+	} {
+		begin(t, w, first)
+		stops(t, w, last, [2]string{``, "{}"})
+	}
+}
+
+func TestAStashCountsForTheWorktreeThatMadeIt(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	w.Sh(`echo old >>notes.txt; git stash -q; cd "$CLONE"; echo theirs >>notes.txt; git stash -q`)
+	begin(t, w, start)
+	r := stops(t, w, stop, [2]string{``, "{}"}, [2]string{`cd "$CLONE"; echo later >>notes.txt; git stash -q`, "{}"},
+		[2]string{`echo work >>notes.txt; git stash -qm mine`, "block"})
+	if !strings.Contains(r.Reason, "mine") || strings.Contains(r.Reason, "WIP on") {
+		t.Errorf("the reason is:\n%s", r.Reason)
+	}
+	stops(t, w, stop, [2]string{``, "notice"}, [2]string{`git stash drop -q`, "{}"})
+}
+
+func TestAnOpenQuestionBlocksOnceToo(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	begin(t, w, start)
+	stops(t, w, stop, [2]string{`touch "$(git rev-parse --git-dir)/index.lock"`, "block"}, [2]string{``, "notice"})
+}
+
+func TestAStateDirectoryThatCannotBeWrittenOnlyWarns(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	w.Sh(`touch "$ROOT/file"`)
+	for _, c := range []struct{ script, event, decision string }{{``, start, ""}, {``, stop, ""}, {`echo work >new.go`, stop, "block"}} {
+		w.Sh(c.script)
+		got := send(t, w, w.Tree, c.event, "--transcript-dir", w.Root+"/file/state")
+		var r hook.Response
+		if err := json.Unmarshal([]byte(got.Stdout), &r); err != nil || r.Decision != c.decision || !strings.Contains(r.Notice, "/file") {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}

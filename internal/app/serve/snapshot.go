@@ -1,0 +1,114 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/app/discover"
+	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/report"
+)
+
+// A snapshot is one reading, encoded at most once for all the requests that share it.
+type snapshot struct {
+	json, page func() ([]byte, error)
+	err        error
+}
+
+func (s *Server) takeSnapshot(ctx context.Context, c Config) snapshot {
+	start := time.Now()
+	read := readOne
+	if c.Recursive {
+		read = readAll
+	}
+	summary, err := read(ctx, c.Options, s.archive)
+	if err != nil {
+		return snapshot{err: err}
+	}
+	// An open dashboard keeps the machine busy for a fifth of the time at most.
+	refresh, recent := max(c.Refresh, 4*time.Since(start)), s.archive.recent()
+	return snapshot{
+		json: encoded(func(w io.Writer) error {
+			release := s.reader.takeTurn()
+			defer release()
+			answer, err := withRemovableSpace(ctx, c, summary)
+			switch {
+			case err != nil:
+				return err
+			case c.Recursive:
+				return render.JSON(w, answer)
+			}
+			return render.JSON(w, answer.Repositories[0].Report)
+		}),
+		page: encoded(func(w io.Writer) error {
+			d := newDashboard(c, summary, s.planner.current(summary))
+			d.Recent = recent[:min(len(recent), 10)]
+			d.Time = start
+			d.Refresh = refresh
+			return dashboardPage.Write(w, d)
+		}),
+	}
+}
+
+func encoded(write func(io.Writer) error) func() ([]byte, error) {
+	return sync.OnceValues(func() ([]byte, error) {
+		var out bytes.Buffer
+		err := write(&out)
+		return out.Bytes(), err
+	})
+}
+
+func unrecorded(o gate.Options) gate.Options {
+	o.NoTranscript = true
+	o.TranscriptDir = ""
+	return o
+}
+
+// unrecordedAt returns the options of one more reading of a repository that is served.
+func (c Config) unrecordedAt(dir string) gate.Options {
+	o := unrecorded(c.Options)
+	if c.Recursive {
+		o.Dir = dir
+		o.Top = true
+	}
+	return o
+}
+
+func readOne(ctx context.Context, o gate.Options, a *archive) (discover.Summary, error) {
+	r, err := gate.Check(ctx, unrecorded(o))
+	if err == nil {
+		r, err = a.back(ctx, o, reading.Question{Command: report.CheckCommand}, r)
+	}
+	one := discover.Reading{Path: r.Repository.Path, Outcome: r.Outcome, Report: &r}
+	return discover.Summary{Outcome: r.Outcome, Directory: one.Path, Repositories: []discover.Reading{one}}, err
+}
+
+func readAll(ctx context.Context, o gate.Options, a *archive) (discover.Summary, error) {
+	s, err := discover.Check(ctx, unrecorded(o))
+	for i, one := range s.Repositories {
+		if one.Report == nil {
+			continue
+		}
+		o.Dir = one.Path
+		o.Top = true
+		r, err := a.back(ctx, o, one.Question, *one.Report)
+		if err != nil {
+			return s, err
+		}
+		s.Repositories[i].Report = &r
+		s.Repositories[i].Outcome = worse(one.Outcome, r.Outcome)
+		s.Outcome = worse(s.Outcome, r.Outcome)
+	}
+	return s, err
+}
+
+// worse keeps a pass from outliving a second reading that found more.
+func worse(a, b report.Outcome) report.Outcome {
+	return slices.MinFunc([]report.Outcome{a, b}, render.WorstFirst)
+}

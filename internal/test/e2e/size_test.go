@@ -1,0 +1,106 @@
+//go:build unix
+
+package e2e
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/report"
+)
+
+const sized = `
+	fill() { mkdir -p "$(dirname "$1")"; head -c "$2" /dev/zero >"$1"; }
+	tree() { git worktree add -q -b "${1##*/}" "$1"; }
+	ignore .venv/; ignore target/; ignore .wt/
+`
+
+// bytesUnder adds up the files under the directories, each inode once.
+func (w world) bytesUnder(dirs ...string) (total int64) {
+	seen := map[uint64]bool{}
+	for _, dir := range dirs {
+		err := filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+			if err == nil && !info.IsDir() && !seen[info.Sys().(*syscall.Stat_t).Ino] {
+				seen[info.Sys().(*syscall.Stat_t).Ino], total = true, total+info.Size()
+			}
+			return err
+		})
+		if err != nil {
+			w.t.Fatal(err)
+		}
+	}
+	return total
+}
+
+func directories(sites []report.Site) (dirs []string) {
+	for _, s := range sites {
+		dirs = append(dirs, *s.Directory)
+	}
+	return dirs
+}
+
+func TestEachGainIsWhatItsFlagsWouldFree(t *testing.T) {
+	w := newWorld(t, sized+`
+		fill "$TREE/node_modules/a" 1000
+		tree "$TREE/.wt/nested"; fill "$TREE/.wt/nested/dist/a" 2000
+		tree .wt/venv; fill .wt/venv/.venv/a 4000
+		tree .wt/both; fill .wt/both/.venv/a 8000; fill .wt/both/src/target/a 16000
+		tree .wt/env; fill .wt/env/a.env 32000
+		tree .wt/squashed; (cd .wt/squashed; commit a one; commit a two; publish); squash_merge squashed
+		tree .wt/squashed/.wt/inner; fill .wt/squashed/.wt/inner/.venv/a 64000
+		tree .wt/locked; git worktree lock .wt/locked
+		tree .wt/dirty; fill .wt/dirty/work 128000; fill .wt/dirty/.venv/a 256000
+		tree .wt/dirty/.wt/clean; fill .wt/dirty/.wt/clean/dist/a 512000
+		tree .wt/gone; rm -r .wt/gone`)
+	r := w.report(w.Clone, "removable", "--size")
+	w.equal("the total", w.bytesUnder(w.Tree, w.Clone+"/.wt"), r.Space.Total)
+	w.equal("removable now", w.bytesUnder(w.Tree, w.Clone+"/.wt/dirty/.wt/clean"), r.Space.Removable)
+	for _, s := range r.Sites {
+		if s.Directory != nil {
+			w.equal("the size of "+s.Path, new(w.bytesUnder(*s.Directory)), s.Bytes)
+		}
+	}
+	var offered []string
+	for _, gain := range r.Space.Gains {
+		offered = append(offered, gain.Flags)
+		with := w.report(w.Clone, append([]string{"removable"}, strings.Fields(gain.Flags)...)...)
+		w.equal("the gain of "+gain.Flags, w.bytesUnder(directories(with.Outermost())...)-r.Space.Removable, gain.Bytes)
+		var freed []string
+		for i, s := range with.Sites {
+			if s.Outcome != r.Sites[i].Outcome && s.Outcome == report.Removable {
+				freed = append(freed, s.Path)
+			}
+		}
+		w.equal("the sites of "+gain.Flags, freed, gain.Sites)
+	}
+	slices.Sort(offered)
+	w.equal("the offers", []string{
+		"--allow ignored", "--allow ignored --allow squashed", "--allow locked", "--allow squashed --disposable .venv",
+		"--disposable .venv", "--disposable .venv --disposable target",
+	}, offered)
+
+	text := w.Gate(w.Clone, "removable", "--size", "--no-transcript").Stdout
+	w.contains(text, "removable now", "with --disposable .venv (2 sites)")
+}
+
+func TestAHardLinkCountsOnce(t *testing.T) {
+	w := newWorld(t, sized+`
+		tree .wt/b; tree .wt/kept; echo work >.wt/kept/new; mkdir .wt/b/dist .wt/kept/dist
+		fill "$TREE/dist/twice" 10000; ln "$TREE/dist/twice" "$TREE/dist/again"; ln "$TREE/dist/twice" .wt/b/dist/
+		fill "$TREE/dist/held" 200000; ln "$TREE/dist/held" .wt/kept/dist/
+		fill "$ROOT/outside/big" 400000; ln -s "$ROOT/outside" "$TREE/dist/link"`)
+	space := w.removable(gate.Options{Size: true}).Space
+	w.equal("the total", w.bytesUnder(w.Tree, w.Clone+"/.wt"), space.Total)
+	// A file that a kept worktree links to does not come back.
+	w.equal("removable now", w.bytesUnder(w.Tree, w.Clone+"/.wt/b")-200000, space.Removable)
+}
+
+func TestNothingPreciousIsOfferedForSpace(t *testing.T) {
+	w := newWorld(t, sized+`fill "$TREE/.venv/a.pem" 1000`)
+	w.equal("the gains", []report.Gain{}, w.removable(gate.Options{Size: true, Precious: []string{"*.pem"}}).Space.Gains)
+}

@@ -1,0 +1,202 @@
+package layers
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+)
+
+const module = "github.com/converge-gate/converge-gate/"
+
+// layers is the core, from the bottom up. A package imports only from lower
+// layers. Any package that is not listed is an edge, above them all.
+var layers = [][]string{
+	{"internal/words", "internal/paths", "internal/format/listing", "internal/rules/version", "internal/gitexec"},
+	{"internal/format/redact", "internal/format/artifact"},
+	{"internal/format/configfile", "internal/format/journal", "internal/rules/catalog"},
+	{"probe"},
+	{"internal/format/parse"},
+	{"internal/witness"},
+	{"verdict"},
+	{"report"},
+	{"internal/rules/plan"},
+	{"internal/rules/finding"},
+	{parts},
+	{"internal/rules", "transcripts"},
+	{"internal/reading"},
+	{"gate"},
+}
+
+// parts stands for every package under it. The compiler keeps their imports free of cycles, and edges out.
+const parts = "internal/rules/internal"
+
+// minters are the four questions.
+var minters = []string{parts + "/forest", parts + "/dirt", parts + "/reach", parts + "/claim"}
+
+// isPure reports whether a package must give the same result on any machine, at any time.
+func isPure(pkg string) bool {
+	shared := []string{"internal/words", "internal/paths", "internal/format/listing", "internal/format/parse", "internal/witness", "verdict", "report"}
+	return slices.Contains(shared, pkg) || paths.Within("internal/rules", pkg)
+}
+
+func layerOf(pkg string) int {
+	if paths.Within(parts, pkg) {
+		pkg = parts
+	}
+	if i := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, pkg) }); i >= 0 {
+		return i
+	}
+	return len(layers)
+}
+
+type source struct {
+	pkg, name string
+	file      *ast.File
+	imports   []string
+}
+
+// sources returns every Go file but the tests, whatever platform it is for.
+func sources(t *testing.T) []source {
+	t.Helper()
+	var all []source
+	root := gittest.ProjectRoot()
+	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != root && (entry.Name() == "testdata" || entry.Name()[0] == '.') {
+			return filepath.SkipDir
+		}
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		rel := filepath.ToSlash(name[len(root)+1:])
+		s := source{pkg: path.Dir(rel), name: rel}
+		if s.file, err = parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution); err != nil {
+			return err
+		}
+		for _, spec := range s.file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			s.imports = append(s.imports, imported)
+		}
+		all = append(all, s)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, pkg := range slices.Concat(layers...) {
+		if !slices.ContainsFunc(all, func(s source) bool { return paths.Within(pkg, s.pkg) }) {
+			t.Fatalf("found no source of %s", pkg)
+		}
+	}
+	return all
+}
+
+// calls returns each qualified name that a file uses, such as "time.Now".
+func (s source) calls() []string {
+	var names []string
+	for node := range ast.Preorder(s.file) {
+		switch n := node.(type) {
+		case *ast.GoStmt:
+			names = append(names, "go")
+		case *ast.SelectorExpr:
+			if qualifier, ok := n.X.(*ast.Ident); ok {
+				names = append(names, qualifier.Name+"."+n.Sel.Name)
+			}
+		}
+	}
+	return names
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	for _, s := range sources(t) {
+		for _, imported := range s.imports {
+			pkg, own := strings.CutPrefix(imported, module)
+			switch edge := layerOf(s.pkg) == len(layers); {
+			case !own, paths.Within(parts, s.pkg) && paths.Within(parts, pkg):
+			case edge && pkg == "internal/witness":
+				t.Errorf("%s imports %s: an edge decides nothing", s.name, pkg)
+			case !edge && layerOf(pkg) >= layerOf(s.pkg):
+				t.Errorf("%s imports %s, which is not below it", s.name, pkg)
+			}
+		}
+	}
+}
+
+func TestTheRulesKnowNothingOfTheMachine(t *testing.T) {
+	// These work on strings alone, whatever package they lie under.
+	onlyText := []string{"golang.org/x/text/unicode/rangetable", "net/url"}
+	forbidden := []string{"os", "io", "net", "syscall", "runtime", "sync", "unsafe", "crypto", "math/rand", "path/filepath", "golang.org/x"}
+	for _, s := range sources(t) {
+		if !isPure(s.pkg) {
+			continue
+		}
+		for _, imported := range s.imports {
+			if !slices.Contains(onlyText, imported) && slices.ContainsFunc(forbidden, func(f string) bool { return imported == f || strings.HasPrefix(imported, f+"/") }) {
+				t.Errorf("%s imports %s", s.name, imported)
+			}
+		}
+		for _, name := range s.calls() {
+			if slices.Contains([]string{"go", "time.Now", "time.Since", "time.Until", "time.Local", "time.Sleep", "probe.Runner"}, name) {
+				t.Errorf("%s uses %s", s.name, name)
+			}
+		}
+	}
+}
+
+func TestOnlyTheRulesMintWitnesses(t *testing.T) {
+	minted := map[string]bool{}
+	for _, s := range sources(t) {
+		for _, name := range s.calls() {
+			if strings.HasPrefix(name, "witness.New") {
+				minted[s.pkg] = true
+				if !slices.Contains(minters, s.pkg) {
+					t.Errorf("%s calls %s", s.name, name)
+				}
+			}
+		}
+	}
+	if len(minted) != len(minters) {
+		t.Errorf("witnesses are minted in %v, want each of %v", minted, minters)
+	}
+}
+
+// An edge gets a result from package reading, and never runs the rules itself.
+func TestOnlyAReadingRunsTheRules(t *testing.T) {
+	for _, s := range sources(t) {
+		if slices.Contains(s.calls(), "rules.Run") && s.pkg != "internal/reading" {
+			t.Errorf("%s calls rules.Run", s.name)
+		}
+	}
+}
+
+// A reading starts git through probe, and a writer through act/git. Each has a closed table of commands.
+func TestOnlyGitexecStartsProcesses(t *testing.T) {
+	all := sources(t)
+	for shipped, i := []string{"cmd/converge-gate"}, 0; i < len(shipped); i++ {
+		for _, s := range all {
+			if s.pkg != shipped[i] {
+				continue
+			}
+			for _, imported := range s.imports {
+				if pkg, own := strings.CutPrefix(imported, module); own && !slices.Contains(shipped, pkg) {
+					shipped = append(shipped, pkg)
+				}
+				if imported == "os/exec" && s.pkg != "internal/gitexec" {
+					t.Errorf("%s imports os/exec", s.name)
+				}
+				if imported == module+"internal/gitexec" && s.pkg != "probe" && s.pkg != "internal/act/git" {
+					t.Errorf("%s imports gitexec, and so passes by both tables of commands", s.name)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,64 @@
+// Recordcorpus runs the case table and keeps the transcripts as one archive of a
+// frozen corpus. Start it through testdata/transcripts/record.sh, which keeps the
+// machine's paths out of them.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/converge-gate/converge-gate/internal/test/cases"
+	"github.com/converge-gate/converge-gate/internal/test/corpus"
+)
+
+func main() {
+	gate := flag.String("gate", "", "the `BINARY` to record, built from the same source as this tool")
+	variant := flag.String("variant", "", "newer repository `FORMATS`, as for the cases; only the scripts' own runs are then kept")
+	out := flag.String("out", "", "the new `ARCHIVE`")
+	flag.Parse()
+	if err := record(*gate, *variant, *out); err != nil {
+		fmt.Fprintln(os.Stderr, "recordcorpus:", err)
+		os.Exit(1)
+	}
+}
+
+func record(gate, formats, out string) error {
+	if gate == "" || out == "" {
+		return errors.New("-gate and -out are required")
+	}
+	variant, err := cases.ParseVariant(formats)
+	if err != nil {
+		return err
+	}
+	all, err := cases.Load(cases.Dir)
+	if err != nil {
+		return err
+	}
+	scratch, err := cases.NewScratch()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	kept := &recording{byName: map[string][]byte{}, ownRunsOnly: formats != ""}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	for turn, c := range all {
+		group.Go(func() error {
+			runner := cases.Runner{Gate: gate, Variant: variant, Scratch: scratch, After: kept.after(c, turn)}
+			if result := runner.Run(c); result.Failed || result.Skipped != "" {
+				return fmt.Errorf("%s did not pass: %s\n%s", c.Name, result.Skipped, result.Output)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return corpus.Write(out, kept.byName)
+}
