@@ -4,7 +4,7 @@ project_name: converge-gate
 before:
   hooks:
     # Not under dist/, which must be empty when the build starts.
-    - go run ./internal/clidoc .generated
+    - go run ./internal/tools/clidoc .generated
 
 builds:
   - main: ./cmd/converge-gate
@@ -20,7 +20,7 @@ builds:
     # Go stamps the commit, and whether the tree was clean, under -buildvcs.
     ldflags:
       - -s -w
-      - -X {{ .ModulePath }}/gate.buildVersion=v{{ .Version }}
+      - -X {{ .ModulePath }}/internal/reading.buildVersion=v{{ .Version }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -21,7 +21,7 @@ jobs:
         with:
           go-version: stable
           cache: false # nothing from an earlier run goes into a release
-      - run: go test ./...
+      - run: go test -timeout 30m ./...
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: "~> v2"
