@@ -8,25 +8,34 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 )
 
-// texts holds the blobs of a merge question. Most of a large file is the same in all its
-// versions, and git would compare all of it for each merge. So each version is cut into
-// pieces, at places that its own lines decide, and equal pieces are kept once. In a merge,
-// a piece that every side has can stand as one line: that changes no side's edits.
+// texts holds the blobs of a merge question. Git would store, hash and compare all of each
+// file for each merge, so it is given a short form that merges in the same way:
+//
+//   - A merge asks of two lines only whether they are equal. So each line stands as its number.
+//   - Most of a large file is the same in all its versions. So each version is cut into pieces,
+//     at places that its own lines decide, and a piece that every side has stands as one line.
 type texts struct {
 	// blobs are lists of pieces, by their numbers. left has the answer for each blob that has none.
-	blobs   [][]int
-	left    map[int]string
-	pieces  []piece
-	numbers map[string]int
+	blobs  [][]int
+	left   map[int]string
+	pieces []piece
+	// pieceNumbers and lineNumbers have each distinct piece and line once.
+	pieceNumbers map[string]int
+	lineNumbers  map[string]lineNumber
+	// present is room for a mark on each line, which every merge uses anew.
+	present []bool
 }
+
+// A lineNumber identifies the text of a line, with its ending.
+type lineNumber uint32
 
 // A piece is some whole lines.
 type piece struct {
-	text string
-	// sums has a checksum for each line.
-	sums []uint32
+	text  string
+	lines []lineNumber
 	// next is the number of the piece that last came after this one, or -1.
 	next int
 }
@@ -34,11 +43,13 @@ type piece struct {
 const (
 	// linesInPiece is the average length of a piece.
 	linesInPiece = 32
-	// shortText is the size up to which a file is one piece, so that git merges it as it is.
+	// shortText is the size up to which a file is one piece, so that git sees every line of it.
 	shortText = 4 << 10
 )
 
-func newTexts() *texts { return &texts{left: map[int]string{}, numbers: map[string]int{}} }
+func newTexts() *texts {
+	return &texts{left: map[int]string{}, pieceNumbers: map[string]int{}, lineNumbers: map[string]lineNumber{}}
+}
 
 // read takes the output of cat-file --batch.
 func (x *texts) read(in *bufio.Reader, count int) error {
@@ -111,19 +122,25 @@ func (x *texts) firstPiece(text []byte, previous int) int {
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 func (x *texts) number(text []byte) int {
-	if n, known := x.numbers[string(text)]; known {
+	if n, known := x.pieceNumbers[string(text)]; known {
 		return n
 	}
 	p := piece{text: string(text), next: -1}
-	for line := range bytes.Lines(text) {
-		p.sums = append(p.sums, crc32.Checksum(bytes.TrimSuffix(line, []byte("\n")), castagnoli))
+	p.lines = make([]lineNumber, 0, strings.Count(p.text, "\n")+1)
+	for line := range strings.Lines(p.text) {
+		n, known := x.lineNumbers[line]
+		if !known {
+			n = lineNumber(len(x.lineNumbers))
+			x.lineNumbers[line] = n
+		}
+		p.lines = append(p.lines, n)
 	}
-	x.numbers[p.text] = len(x.pieces)
+	x.pieceNumbers[p.text] = len(x.pieces)
 	x.pieces = append(x.pieces, p)
 	return len(x.pieces) - 1
 }
 
-// abridge returns the text of each blob, with one line in place of each piece that they all have.
+// abridge returns the short form of each blob of one merge.
 func (x *texts) abridge(blobs [4]int) (abridged [4][]byte) {
 	holders := map[int]int{}
 	for side, blob := range blobs {
@@ -132,15 +149,24 @@ func (x *texts) abridge(blobs [4]int) (abridged [4][]byte) {
 		}
 	}
 	for side, blob := range blobs {
+		var text []byte
 		for _, n := range x.blobs[blob] {
 			if holders[n] == 1<<len(blobs)-1 {
-				abridged[side] = append(strconv.AppendInt(append(abridged[side], "\x7f\x01piece "...), int64(n), 10), '\n')
-			} else {
-				abridged[side] = append(abridged[side], x.pieces[n].text...)
+				text = appendLine(append(text, "piece "...), n)
+				continue
+			}
+			for _, line := range x.pieces[n].lines {
+				text = appendLine(text, int(line))
 			}
 		}
+		abridged[side] = text
 	}
 	return abridged
+}
+
+func appendLine(text []byte, number int) []byte {
+	const shortest = 36 // the highest base that strconv has
+	return append(strconv.AppendInt(text, int64(number), shortest), '\n')
 }
 
 // answerAtOnce returns the answer for a merge that git need not make, or "".
@@ -157,38 +183,16 @@ func (x *texts) answerAtOnce(m *fileMerge) string {
 }
 
 // lacksAddedLine reports whether theirs has a line that is in neither the base nor the expected result.
-// A clean merge keeps every such line. Only the first few are tried, and by their checksums: of two lines
-// that share one, each stands for the other, which leaves the answer to git.
+// A clean merge keeps every such line.
 func (x *texts) lacksAddedLine(base, theirs, expected int) bool {
-	const mostTries = 200
-	has := func(blob int, sum uint32) bool {
-		return slices.ContainsFunc(x.blobs[blob], func(n int) bool { return slices.Contains(x.pieces[n].sums, sum) })
-	}
-	replaced := map[uint32]bool{}
-	for _, n := range x.blobs[base] {
-		if !slices.Contains(x.blobs[theirs], n) {
-			for _, sum := range x.pieces[n].sums {
-				replaced[sum] = true
-			}
+	x.present = slices.Grow(x.present[:0], len(x.lineNumbers))[:len(x.lineNumbers)]
+	clear(x.present)
+	for _, n := range slices.Concat(x.blobs[base], x.blobs[expected]) {
+		for _, line := range x.pieces[n].lines {
+			x.present[line] = true
 		}
 	}
-	tries := 0
-	for _, n := range x.blobs[theirs] {
-		if slices.Contains(x.blobs[base], n) || slices.Contains(x.blobs[expected], n) {
-			continue
-		}
-		for _, sum := range x.pieces[n].sums {
-			if replaced[sum] {
-				continue
-			}
-			if !has(expected, sum) && !has(base, sum) {
-				return true
-			}
-			tries++
-			if tries == mostTries {
-				return false
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(x.blobs[theirs], func(n int) bool {
+		return slices.ContainsFunc(x.pieces[n].lines, func(line lineNumber) bool { return !x.present[line] })
+	})
 }
