@@ -35,16 +35,22 @@ func (g *Graph) Reach(starts ...string) Set {
 	return seen
 }
 
-// ReachTest returns a test for the commits that [Graph.Reach] would return. It walks by
-// position and builds no set, for a caller that asks about a long history for many starts.
-func (g *Graph) ReachTest(starts ...string) func(id string) bool {
+// Marks has a mark for each [Graph.Position].
+type Marks []bool
+
+// Has reports whether a position is marked. One past the end is not.
+func (m Marks) Has(position int) bool { return position < len(m) && m[position] }
+
+// Mark marks the commits that [Graph.Reach] would return. It walks by position and
+// builds no set, for a caller that asks about a long history for many starts.
+func (g *Graph) Mark(starts ...string) Marks {
 	if g.parents == nil {
 		g.parents = make([][]int, len(g.commits))
 		for i, c := range g.commits {
 			g.parents[i] = g.positions(c.Parents)
 		}
 	}
-	reached := make([]bool, len(g.commits))
+	reached := make(Marks, len(g.commits))
 	for stack := g.positions(starts); len(stack) > 0; {
 		i := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
@@ -53,10 +59,7 @@ func (g *Graph) ReachTest(starts ...string) func(id string) bool {
 			stack = append(stack, g.parents[i]...)
 		}
 	}
-	return func(id string) bool {
-		i, listed := g.index[id]
-		return listed && reached[i]
-	}
+	return reached
 }
 
 // positions leaves out the commits that git did not list.

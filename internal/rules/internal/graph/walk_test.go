@@ -11,7 +11,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
 )
 
-func TestReachTestAgreesWithReach(t *testing.T) {
+func TestMarkAgreesWithReach(t *testing.T) {
 	const listed, all = 10, 12 // git did not list the last two
 	ids := rapid.SliceOfN(rapid.Map(rapid.IntRange(0, all-1), strconv.Itoa), 0, 3)
 	gittest.Property(t, func(t *rapid.T) {
@@ -23,10 +23,10 @@ func TestReachTestAgreesWithReach(t *testing.T) {
 		g := graph.New(commits)
 		for range 2 {
 			starts := ids.Draw(t, "starts")
-			want, reaches := g.Reach(starts...), g.ReachTest(starts...)
+			want, marks := g.Reach(starts...), g.Mark(starts...)
 			for i := range all {
-				if id := strconv.Itoa(i); reaches(id) != want[id] {
-					t.Fatalf("commit %s: got %t", id, reaches(id))
+				if marks.Has(i) != want[strconv.Itoa(i)] {
+					t.Fatalf("commit %d: got %t", i, marks.Has(i))
 				}
 			}
 			g.Remove(strconv.Itoa(rapid.IntRange(0, listed-1).Draw(t, "removed")))

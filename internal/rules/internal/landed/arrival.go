@@ -52,10 +52,15 @@ func (c *comparison) newAttempt(b *branch, target string) *attempt {
 		a.earliest = a.tipTime - wrongClock
 	}
 	a.apart = !c.trunk.grewFrom(target, b.bases[0])
-	under, before := c.trunk.reachedBy(target), c.trunk.history.ReachTest(b.bases...)
+	under, before := c.trunk.reachedBy(target), c.trunk.history.Mark(b.bases...)
 	for _, f := range sorted(b.files) {
-		writes := slices.DeleteFunc(slices.Clone(f.later), func(w write) bool { return !under[w.commit] || before(w.commit) })
-		slices.SortStableFunc(writes, func(x, y write) int { return cmp.Compare(c.trunk.position(y.commit), c.trunk.position(x.commit)) })
+		var writes []write
+		for _, w := range f.later {
+			if under.Has(w.position) && !before.Has(w.position) {
+				writes = append(writes, w)
+			}
+		}
+		sortOldestFirst(writes)
 		on := &fileOnTarget{file: f, writes: writes, arrived: -1}
 		a.files = append(a.files, on)
 		if !f.changed() {

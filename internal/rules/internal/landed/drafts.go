@@ -14,7 +14,7 @@ func (a *attempt) tookBack(f *fileOnTarget, landed int) answer {
 	// A draft can have landed with any write up to the branch's own landing, or up to the tip's time.
 	early := 0
 	for i, w := range f.writes {
-		if a.Exhaustive || w.time <= a.tipTime+clockDrift || a.trunk.position(w.commit) >= landed {
+		if a.Exhaustive || w.time <= a.tipTime+clockDrift || w.position >= landed {
 			early = i + 1
 		}
 	}

@@ -17,10 +17,10 @@ type trunk struct {
 	history *graph.Graph
 	// span is git's input for the targets' commits in it.
 	span []string
-	// writes has what those commits wrote to each path that was asked about.
+	// writes has what those commits wrote to each path that was asked about, the oldest first.
 	writes map[string][]write
-	// under has the commits that each target reaches.
-	under map[string]graph.Set
+	// under marks the commits that each target reaches.
+	under map[string]graph.Marks
 	// parents has the parents of those commits, which include the one below the history.
 	parents map[string]graph.Set
 }
@@ -30,6 +30,8 @@ type write struct {
 	parse.Write
 	commit string
 	time   int64
+	// position is the commit's in the history.
+	position int
 	// formerName marks a write to the path from which the branch renamed the file.
 	formerName bool
 }
@@ -46,9 +48,13 @@ func (k *trunk) sortNewestFirst(ids []string) {
 	slices.SortStableFunc(ids, func(x, y string) int { return cmp.Compare(k.position(x), k.position(y)) })
 }
 
-func (k *trunk) reachedBy(target string) graph.Set {
+func sortOldestFirst(writes []write) {
+	slices.SortStableFunc(writes, func(x, y write) int { return cmp.Compare(y.position, x.position) })
+}
+
+func (k *trunk) reachedBy(target string) graph.Marks {
 	if k.under[target] == nil {
-		k.under[target] = k.history.Reach(target)
+		k.under[target] = k.history.Mark(target)
 	}
 	return k.under[target]
 }
@@ -57,7 +63,7 @@ func (k *trunk) reachedBy(target string) graph.Set {
 func (k *trunk) grewFrom(target, commit string) bool {
 	if k.parents[target] == nil {
 		k.parents[target] = graph.Set{}
-		for id := range k.reachedBy(target) {
+		for id := range k.history.Reach(target) {
 			for _, parent := range k.history.Commit(id).Parents {
 				k.parents[target][parent] = true
 			}
@@ -87,15 +93,24 @@ func (c *comparison) readTrunk(t *inquiry.Task) {
 		}
 	}
 	floor := graph.Floor(t, c.Ledger, c.Git, bases)
-	c.trunk = trunk{span: graph.Span(targets, floor), writes: map[string][]write{}, under: map[string]graph.Set{}, parents: map[string]graph.Set{}}
+	c.trunk = trunk{span: graph.Span(targets, floor), writes: map[string][]write{}, under: map[string]graph.Marks{}, parents: map[string]graph.Set{}}
 	// A base need not be on a target, and what it reaches came before the branch.
 	tops := maps.Clone(targets)
 	for id := range bases {
 		tops[id] = true
 	}
-	t.Together(func(t *inquiry.Task) { c.readWrites(t, names) }, func(t *inquiry.Task) {
-		c.trunk.history = graph.New(inquiry.Get(t, c.Ledger, c.Git.Question(probe.History, graph.Span(tops, floor)...), parse.History).Value)
-	})
+	history := c.Git.Question(probe.History, graph.Span(tops, floor)...)
+	if len(names) > 0 {
+		t.Prefetch(c.writesQuestion(names.Sorted()), history)
+	}
+	c.trunk.history = graph.New(inquiry.Get(t, c.Ledger, history, parse.History).Value)
+	c.readWrites(t, names)
+}
+
+func (c *comparison) writesQuestion(names []string) probe.Question {
+	q := c.Git.Question(probe.Changes, c.trunk.span...)
+	q.Args = probe.ListOf(names...)
+	return q
 }
 
 // readWrites reads what the targets wrote to those of the paths that were not yet asked about.
@@ -110,9 +125,11 @@ func (c *comparison) readWrites(t *inquiry.Task, names graph.Set) {
 	if len(wanted) == 0 {
 		return
 	}
-	q := c.Git.Question(probe.Changes, c.trunk.span...)
-	q.Args = probe.ListOf(wanted...)
-	for _, found := range inquiry.Get(t, c.Ledger, q, parse.Changes).Value {
-		c.trunk.writes[found.Path] = append(c.trunk.writes[found.Path], write{Write: found.Write, commit: found.Commit, time: found.Time})
+	for _, found := range inquiry.Get(t, c.Ledger, c.writesQuestion(wanted), parse.Changes).Value {
+		w := write{Write: found.Write, commit: found.Commit, time: found.Time, position: c.trunk.position(found.Commit)}
+		c.trunk.writes[found.Path] = append(c.trunk.writes[found.Path], w)
+	}
+	for _, name := range wanted {
+		sortOldestFirst(c.trunk.writes[name])
 	}
 }
