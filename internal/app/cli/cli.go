@@ -45,6 +45,7 @@ func failed(cause error) error { return exit{exitUnknown, cause} }
 
 // Main runs the program and returns its exit code.
 func Main() int {
+	delayFirstCollection()
 	err := NewRootAs(os.Args[0]).ExecuteContext(untilSignalled())
 	if err == nil {
 		return 0
