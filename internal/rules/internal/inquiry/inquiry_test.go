@@ -69,7 +69,7 @@ func (e *eagerAsker) Ask(_ context.Context, questions []probe.Question) []probe.
 	return make([]probe.Answer, len(questions))
 }
 
-func TestAStatusIsExpectedWhileHistoryIsReadAndThenAsked(t *testing.T) {
+func TestWhatMustWaitIsExpectedAndThenAsked(t *testing.T) {
 	var asker eagerAsker
 	inquiry.Run(t.Context(), &asker, version.Current, func(task *inquiry.Task) {
 		task.Together(func(task *inquiry.Task) {
@@ -77,9 +77,12 @@ func TestAStatusIsExpectedWhileHistoryIsReadAndThenAsked(t *testing.T) {
 		}, func(task *inquiry.Task) {
 			task.Ask(probe.Question{Op: probe.Entries})
 			task.Ask(probe.Question{Op: probe.Commits})
+		}, func(task *inquiry.Task) {
+			task.Ask(probe.Question{Op: probe.Refs})
 		})
 	})
-	if diff := cmp.Diff([]string{"ask entries", "expect status", "ask commits", "ask status"}, asker.calls); diff != "" {
+	want := []string{"expect refs status", "ask entries", "expect status", "ask commits refs", "ask status"}
+	if diff := cmp.Diff(want, asker.calls); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -106,8 +106,8 @@ func (s *scheduler) advance() {
 
 // nextBatch picks what to ask. File system questions, which are quick and lead to more, go
 // first. Questions about history come one after another, and would each leave the other CPUs
-// idle. So the statuses, which are many and independent, wait until the history is read, and
-// are returned as later: an asker may work on them meanwhile.
+// idle. So the statuses, which are many and independent, wait until the history is read.
+// Whatever must wait is returned as later: an asker may work on it meanwhile.
 func (s *scheduler) nextBatch() (batch, later []probe.Question) {
 	var files, git, statuses []probe.Question
 	seen := map[probe.Question]bool{}
@@ -132,7 +132,7 @@ func (s *scheduler) nextBatch() (batch, later []probe.Question) {
 	}
 	switch {
 	case len(files) > 0:
-		return files, nil
+		return files, slices.Concat(git, statuses)
 	case len(git) == 0:
 		return statuses, nil
 	}
