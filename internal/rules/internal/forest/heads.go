@@ -17,7 +17,7 @@ func (f *Forest) readHeads(t *inquiry.Task) {
 	f.Heads = f.Root.Ledger()
 	known := f.Known()
 	t.Together(func(t *inquiry.Task) {
-		for i, special := range f.ResolveHeads(t, f.Heads, false) {
+		for i, special := range f.ResolveHeads(t, f.Heads, known, false) {
 			known[i].Admin.Special = special
 		}
 	}, func(t *inquiry.Task) {
@@ -57,12 +57,11 @@ func (f *Forest) RefDir(a *Admin) string {
 // refsOutOfView reports whether a git directory has only a stub for HEAD, and no file for the other special refs.
 func (f *Forest) refsOutOfView() bool { return f.Reftable() || f.movedRefs() != "" }
 
-// ResolveHeads returns the special refs of each known site, in order, or nothing if git refused.
-func (f *Forest) ResolveHeads(t *inquiry.Task, l *inquiry.Ledger, again bool) []map[string]parse.Object {
+// ResolveHeads returns the special refs of each of some known sites, in order, or nothing if git refused.
+func (f *Forest) ResolveHeads(t *inquiry.Task, l *inquiry.Ledger, known []*Site, again bool) []map[string]parse.Object {
 	if !f.Root.Askable() {
 		return nil
 	}
-	known := f.Known()
 	var lines, names []string
 	var owners []int
 	for i, s := range known {

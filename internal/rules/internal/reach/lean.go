@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
@@ -65,9 +66,11 @@ func leanPatterns(t *inquiry.Task, f *forest.Forest, scope Scope, options Option
 	return patterns
 }
 
-// exactly returns a pattern for one ref, and not for those under it.
+// exactly returns a pattern for one ref, and not for those under it. Any backslash makes it a glob.
+// Git reads every ref that starts with the text before that, so it goes as late as it can.
 func exactly(ref string) string {
-	return strings.Replace(ref, "refs", "[r]efs", 1)
+	_, last := utf8.DecodeLastRuneInString(ref)
+	return ref[:len(ref)-last] + `\` + ref[len(ref)-last:]
 }
 
 // suffices reports whether a lean result is the one that all the refs would give.

@@ -105,7 +105,10 @@ func (look *secondLook) recheckStash(t *inquiry.Task, now refList) {
 
 func (look *secondLook) recheckHeads(t *inquiry.Task) {
 	known, l := look.forest.Known(), look.forest.Root.Ledger()
-	for i, special := range look.forest.ResolveHeads(t, l, true) {
+	if look.scope.Alone && t.Has(version.LeanQuestions) {
+		known = look.scope.Sites
+	}
+	for i, special := range look.forest.ResolveHeads(t, l, known, true) {
 		s := known[i]
 		if status := look.statuses[s]; status.OK && status.Value.Head != s.Admin.Head() {
 			look.ledger(s).Add(forest.Changed("HEAD"), append(slices.Clip(l.Answers), status.Answer)...)
