@@ -75,16 +75,19 @@ type comparison struct {
 	// branches are those that may still have landed.
 	branches []*branch
 	trunk    trunk
+	// horizons has, for some targets, the time before which a branch of theirs is far behind.
+	horizons map[string]int64
 }
 
 // Find answers for each piece of work. If git refuses, it finds no landing, and the ledger says why.
 func (s Search) Find(t *inquiry.Task, all []*Work) {
-	c := &comparison{Search: s, merger: newMerger(s)}
+	c := &comparison{Search: s, merger: newMerger(s), horizons: map[string]int64{}}
 	for _, work := range all {
 		c.branches = append(c.branches, &branch{Work: work, head: work.Tip, targets: slices.Clone(work.Targets)})
 	}
 	c.keep((*branch).outline)
-	steps := []func(*inquiry.Task){c.readBranches, c.dropUntouched, c.readTrunk, c.readFiles, c.followRenames, c.decide}
+	readBranches := func(t *inquiry.Task) { t.Together(c.readHorizons, c.readBranches) }
+	steps := []func(*inquiry.Task){readBranches, c.dropUntouched, c.readTrunk, c.readFiles, c.followRenames, c.decide}
 	for _, step := range steps {
 		if len(c.branches) > 0 && c.Ledger.Settled() {
 			step(t)

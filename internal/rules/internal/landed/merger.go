@@ -98,10 +98,19 @@ func (m *merger) untilAnswered(t *inquiry.Task, try func()) {
 	}
 }
 
-// askGit asks in parts, which run side by side and bound what the probe holds at once.
+// partSize returns how many of some merges go into each question. The parts run side by side and
+// bound what the probe holds at once. They are of one size, so that none keeps the others waiting.
+func partSize(merges int) int {
+	const fewestToSplit, mostInPart = 40, 200
+	if merges < fewestToSplit {
+		return merges
+	}
+	parts := max(2, (merges+mostInPart-1)/mostInPart)
+	return (merges + parts - 1) / parts
+}
+
 func (m *merger) askGit(t *inquiry.Task) {
-	const mostInPart = 200
-	inquiry.Each(t, slices.Collect(slices.Chunk(m.noted, mostInPart)), func(t *inquiry.Task, part []blobs) {
+	inquiry.Each(t, slices.Collect(slices.Chunk(m.noted, partSize(len(m.noted)))), func(t *inquiry.Task, part []blobs) {
 		var objects numbering
 		items := make([]string, len(part))
 		for i, key := range part {

@@ -16,11 +16,8 @@ const mostWritesToSample = 64
 // dropUntouched drops each target whose tip has no trace of a branch's change in any
 // file. The branch then never landed there, or was wholly reverted.
 func (c *comparison) dropUntouched(t *inquiry.Task) {
-	// In a partial clone, git gives the same answer for a file that is not here as for none.
-	if c.Exhaustive || c.Partial {
-		return
-	}
-	small, names := c.farBehind(t), graph.Set{}
+	small := slices.DeleteFunc(slices.Clone(c.branches), func(b *branch) bool { return !c.isFarBehind(b) || !b.isSmall() })
+	names := graph.Set{}
 	for _, b := range small {
 		b.collectFiles()
 		for _, target := range b.targets {
@@ -70,18 +67,25 @@ type sample struct {
 	first, count int
 }
 
-// farBehind returns the small branches that left their first target over 1,000 commits ago.
-func (c *comparison) farBehind(t *inquiry.Task) []*branch {
-	small := slices.DeleteFunc(slices.Clone(c.branches), func(b *branch) bool { return !b.isSmall() })
+// readHorizons dates the 1,000th commit under each branch's first target. Without that no branch is far behind.
+func (c *comparison) readHorizons(t *inquiry.Task) {
+	// In a partial clone, git gives the same answer for a file that is not here as for none.
+	if c.Exhaustive || c.Partial {
+		return
+	}
 	targets := graph.Set{}
-	for _, b := range small {
+	for _, b := range c.branches {
 		targets[b.targets[0]] = true
 	}
-	horizons := map[string]int64{}
 	inquiry.Each(t, targets.Sorted(), func(t *inquiry.Task, id string) {
-		horizons[id] = inquiry.Get(t, c.Ledger, c.Git.Question(probe.Horizon, id), parse.Horizon).Value
+		c.horizons[id] = inquiry.Get(t, c.Ledger, c.Git.Question(probe.Horizon, id), parse.Horizon).Value
 	})
-	return slices.DeleteFunc(small, func(b *branch) bool { return b.Range.Commit(b.bases[0]).Time >= horizons[b.targets[0]] })
+}
+
+// isFarBehind reports whether a branch left its first target over 1,000 commits ago.
+func (c *comparison) isFarBehind(b *branch) bool {
+	horizon, known := c.horizons[b.targets[0]]
+	return known && b.Range.Commit(b.bases[0]).Time < horizon
 }
 
 func (b *branch) isSmall() bool {
