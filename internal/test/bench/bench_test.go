@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -34,13 +35,25 @@ var workloads = []workload{
 	{name: "stacked-branches", files: 100, dirs: 4, commits: 10, stack: 500},
 }
 
+// released builds the gate as a release and the Action do. Without cgo it starts a little sooner.
+func released(b *testing.B) string {
+	path := filepath.Join(b.TempDir(), "converge-gate.exe") // Windows needs the ending
+	build := gittest.Go("build", "-o", path, "./cmd/converge-gate")
+	build.Env = append(slices.Clip(build.Env), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("building the gate: %v\n%s", err, out)
+	}
+	return path
+}
+
 // BenchmarkCheck times the built gate, with its transcript, and the floor by turns, and reports the medians.
 func BenchmarkCheck(b *testing.B) {
+	binary := released(b)
 	for _, w := range workloads {
 		b.Run(w.name, func(b *testing.B) {
 			trees, runs := w.build(b), b.TempDir()
 			gate := func() *exec.Cmd {
-				return exec.Command(gittest.Binary(b), "check", "--format", "json", "--transcript-dir", runs, trees[0])
+				return exec.Command(binary, "check", "--format", "json", "--transcript-dir", runs, trees[0])
 			}
 			result, peak := inspect(b, gate())
 			var gateTimes, floorTimes, statusTimes []float64
@@ -66,6 +79,7 @@ func BenchmarkCheck(b *testing.B) {
 // BenchmarkHook times the stop hook in a clean, pushed worktree and in one with unpushed commits. Its
 // floor is that worktree's status and one walk from its HEAD, one after the other.
 func BenchmarkHook(b *testing.B) {
+	binary := released(b)
 	for _, w := range workloads {
 		if w.name != base.name && w.name != "10000-branches" {
 			continue
@@ -75,7 +89,7 @@ func BenchmarkHook(b *testing.B) {
 				tree, runs := w.build(b)[1+number], b.TempDir()
 				var hookTimes, floorTimes []float64
 				for b.Loop() {
-					hook := exec.Command(gittest.Binary(b), "hook", "--transcript-dir", runs)
+					hook := exec.Command(binary, "hook", "--transcript-dir", runs)
 					hook.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name": "Stop", "cwd": %q}`, tree))
 					var out []byte
 					hookTimes = append(hookTimes, timed(func() { out, _ = hook.CombinedOutput() }))

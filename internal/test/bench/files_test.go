@@ -74,12 +74,13 @@ func packages(n int) func(testing.TB, *gittest.World) {
 
 // BenchmarkFiles times removable and one git status by turns, on a worktree with very many files or a very large one.
 func BenchmarkFiles(b *testing.B) {
+	binary := released(b)
 	for _, shape := range fileShapes {
 		b.Run(shape.name, func(b *testing.B) {
 			w, runs := gittest.New(b), b.TempDir()
 			shape.fill(b, w)
 			removable := func() *exec.Cmd {
-				return exec.Command(gittest.Binary(b), "removable", "--format", "json", "--transcript-dir", runs, w.Tree)
+				return exec.Command(binary, "removable", "--format", "json", "--transcript-dir", runs, w.Tree)
 			}
 			result, peak := inspect(b, removable())
 			info, err := os.Stat(result.Transcript)
