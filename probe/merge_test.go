@@ -98,6 +98,37 @@ func TestAnAbridgedMergeAgreesWithMergeFile(t *testing.T) {
 	})
 }
 
+// Lines that repeat, or differ only in their endings, are where numbering them could go wrong.
+func TestAMergeOfNumberedLinesAgreesWithMergeTree(t *testing.T) {
+	s, ok := mergingStore(t)
+	if !ok {
+		return
+	}
+	line := rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "a\r\n", "\n", " a\n", "}\n"})
+	edit := func(t *rapid.T, base []string) string {
+		from := rapid.IntRange(0, len(base)).Draw(t, "from")
+		to := min(len(base), from+rapid.IntRange(0, 2).Draw(t, "removed"))
+		lines := slices.Concat(base[:from], rapid.SliceOfN(line, 0, 2).Draw(t, "added"), base[to:])
+		return strings.TrimSuffix(strings.Join(lines, ""), rapid.SampledFrom([]string{"", "", "\n"}).Draw(t, "cut from the end"))
+	}
+	gittest.Property(t, func(t *rapid.T) {
+		base := rapid.SliceOfN(line, 0, 14).Draw(t, "base")
+		sides := s.blobs(strings.Join(base, ""), edit(t, base), edit(t, base))
+		// The last word is the merged blob, with any conflict markers in it.
+		merged := strings.Fields(s.Sh(`set -- ` + strings.ReplaceAll(sides, "\n", " ") + `
+			tree() { printf '100644 blob %s\tfile\n' "$1" | git mktree; }
+			base=$(git commit-tree -m base "$(tree "$1")")
+			ours=$(git commit-tree -m ours -p "$base" "$(tree "$2")")
+			theirs=$(git commit-tree -m theirs -p "$base" "$(tree "$3")")
+			git merge-tree --write-tree "$ours" "$theirs" >"$ROOT/merged" && echo expected || echo conflict
+			git rev-parse "$(head -n 1 "$ROOT/merged"):file"`))
+		got := s.ask(probe.Merge, sides+merged[1]+"\n", "0 1 2 3 exact", "0 1 2 3")
+		if got[0] != merged[0] || (got[1] == "expected") != (merged[0] == "expected") {
+			t.Fatalf("merge-tree gives %s, and the answers are %q", merged[0], got)
+		}
+	})
+}
+
 func TestWhatCountsAsATraceOfAnEdit(t *testing.T) {
 	s := store{gittest.New(t), t}
 	const base = "a\nb\nc\nd\n"
