@@ -8,7 +8,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,15 +21,16 @@ import (
 func main() {
 	gate := flag.String("gate", "", "the `BINARY` to record, built from the same source as this tool")
 	variant := flag.String("variant", "", "newer repository `FORMATS`, as for the cases; only the scripts' own runs are then kept")
+	only := flag.String("cases", "", "a `REGEXP` for the names of the cases to run; only the scripts' own runs are then kept")
 	out := flag.String("out", "", "the new `ARCHIVE`")
 	flag.Parse()
-	if err := record(*gate, *variant, *out); err != nil {
+	if err := record(*gate, *variant, *only, *out); err != nil {
 		fmt.Fprintln(os.Stderr, "recordcorpus:", err)
 		os.Exit(1)
 	}
 }
 
-func record(gate, formats, out string) error {
+func record(gate, formats, only, out string) error {
 	if gate == "" || out == "" {
 		return errors.New("-gate and -out are required")
 	}
@@ -39,13 +42,18 @@ func record(gate, formats, out string) error {
 	if err != nil {
 		return err
 	}
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	all = slices.DeleteFunc(all, func(c cases.Case) bool { return !wanted.MatchString(c.Name) })
 	scratch, err := cases.NewScratch()
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
 
-	kept := &recording{byName: map[string][]byte{}, ownRunsOnly: formats != ""}
+	kept := &recording{byName: map[string][]byte{}, ownRunsOnly: formats != "" || only != ""}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	for turn, c := range all {

@@ -47,8 +47,30 @@ func (r *recording) after(c cases.Case, turn int) func(cases.Reading) error {
 		const step = 37
 		faulted, err := reading.Faulted(turn * step)
 		r.keep(c, "faulted", faulted)
-		return err
+		// A script that runs the gate again needs its state as it was.
+		if err != nil || len(c.Expected) > 1 || turn%3 != 0 {
+			return err
+		}
+		return r.withTrash(c, reading)
 	}
+}
+
+// withTrash really cleans, and then reads the repository with what that left in its trash.
+func (r *recording) withTrash(c cases.Case, reading cases.Reading) error {
+	for i, args := range [][]string{
+		{"clean", "--yes", "--min-idle=0", "--published", "--allow=ignored", "--allow=uncommitted", "--allow=unpushed"},
+		{"check"},
+		{"clean", "--dry-run", "--min-idle=0"},
+	} {
+		transcripts, err := reading.Rerun("", args...)
+		if err != nil {
+			return err
+		}
+		for j, transcript := range transcripts {
+			r.keep(c, fmt.Sprintf("%s-trash-%d-%d", args[0], i, j), transcript)
+		}
+	}
+	return nil
 }
 
 // everyCommand runs each command once and each flag once. The pairing turns from
