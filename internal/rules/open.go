@@ -55,10 +55,12 @@ func (r *reading) open(t *inquiry.Task) error {
 		return err
 	}
 	r.settings = r.file.plus(r.Flags)
-	r.clone.RefsLater = r.Command == report.WorktreeCommand && t.Has(version.LeanQuestions)
+	if r.Command == report.WorktreeCommand && t.Has(version.LeanQuestions) {
+		r.clone.ListSomeRefs = r.listOwnRefs
+	}
 	r.forest = forest.Find(t, r.clone, r.settings.layout(r.clone.Dir))
 	if r.Explain && len(r.named) == 0 {
-		r.named = []namedPath{{path: r.here().Path, exists: true}}
+		r.named = []namedPath{{path: r.forest.Here().Path, exists: true}}
 	}
 	return nil
 }
@@ -160,20 +162,12 @@ func (r *reading) directories() []string {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 }
 
-// here returns the site at which the reading started.
-func (r *reading) here() *forest.Site {
-	if s := r.forest.At(r.forest.Start); s != nil {
-		return s
-	}
-	return r.forest.Root
-}
-
 func (r *reading) checkout() Checkout {
 	c := Checkout{
 		Path: cmp.Or(r.clone.Dir, r.start), GitVersion: r.gitVersion, GitPath: r.gitPath, Config: r.config, Directories: r.directories(),
 	}
 	if r.forest != nil {
-		c.Head, c.Branch = headOf(cmp.Or(r.here().Admin, r.forest.Root.Admin))
+		c.Head, c.Branch = headOf(cmp.Or(r.forest.Here().Admin, r.forest.Root.Admin))
 	}
 	return c
 }

@@ -33,7 +33,7 @@ func (r *reading) scope() scope {
 
 // oneWorktree covers the working tree in which the reading started.
 func (r *reading) oneWorktree() scope {
-	here := r.here()
+	here := r.forest.Here()
 	return scope{covers: func(s *forest.Site) bool {
 		// A repository that was made inside the tree is its work. What lies in a place is another's.
 		rel, inside := paths.Rel(here.Path, s.Path)

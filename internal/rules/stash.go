@@ -22,7 +22,7 @@ func (r *reading) ownStash() func(parse.ReflogEntry) bool {
 	for _, s := range r.forest.Known() {
 		elsewhere[stashName(s)] = true
 	}
-	delete(elsewhere, stashName(r.here()))
+	delete(elsewhere, stashName(r.forest.Here()))
 	return func(entry parse.ReflogEntry) bool {
 		branch := entry.StashedOn()
 		return r.Since.Source == "" || r.waivers.baseline.HadStash(entry.ID) || branch == "" || !elsewhere[branch]

@@ -62,6 +62,13 @@ func (r *reading) survey(t *inquiry.Task, f *forest.Forest, in scope, outer []st
 	return s
 }
 
+// listOwnRefs asks for one worktree's refs while the HEADs are still being resolved. The survey then finds them answered.
+func (r *reading) listOwnRefs(t *inquiry.Task, f *forest.Forest) {
+	if here := f.Here(); here.Askable() {
+		reach.ListRefs(t, f, reach.Scope{Sites: []*forest.Site{here}, Alone: true}, r.commitOptions(t, nil))
+	}
+}
+
 func (r *reading) commitOptions(t *inquiry.Task, outer []string) reach.Options {
 	// This was answered when the repository was opened.
 	git := inquiry.Get(t, &inquiry.Ledger{Site: r.everywhere.Site}, probe.Question{Op: probe.Version}, parse.Version).Value

@@ -17,6 +17,7 @@
 package forest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -151,6 +152,9 @@ type Forest struct {
 
 // At returns the site that occupies a directory, or nil.
 func (f *Forest) At(dir string) *Site { return f.occupied[dir] }
+
+// Here returns the site at which the reading started.
+func (f *Forest) Here() *Site { return cmp.Or(f.At(f.Start), f.Root) }
 
 // Holder returns the innermost site that occupies p or a directory above it, or nil.
 func (f *Forest) Holder(p string) *Site {

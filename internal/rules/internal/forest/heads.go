@@ -22,10 +22,13 @@ func (f *Forest) readHeads(t *inquiry.Task) {
 		}
 	}, func(t *inquiry.Task) {
 		inquiry.Each(t, known, f.readBranch)
-	}, func(t *inquiry.Task) {
 		// The refs are listed before any working tree is read, and again after all are,
 		// so that work which passes between the two is seen on one side or seen to move.
-		if f.Root.Askable() && !f.RefsLater {
+		switch {
+		case !f.Root.Askable():
+		case f.ListSomeRefs != nil:
+			f.ListSomeRefs(t, f)
+		default:
 			t.Prefetch(f.Root.Git().Question(probe.Refs))
 		}
 	})

@@ -29,8 +29,8 @@ type Clone struct {
 	Label string
 	// Nested is set if that site has no gitlink for it: it is an independent clone that lies there.
 	Nested bool
-	// RefsLater says that the caller lists the refs itself, before any working tree is read.
-	RefsLater bool
+	// ListSomeRefs, if set, takes the place of listing all the refs. It is called once each site's branch is known.
+	ListSomeRefs func(*inquiry.Task, *Forest)
 
 	// found is what locating it took, which its root site inherits.
 	found inquiry.Ledger
