@@ -29,9 +29,10 @@ var released = map[int]struct {
 		"new-formats.tar.zst": "e6f649932617828ebf5125b7cd34b5414585b4cf059e98476faa51373b7b5c17",
 	}, 37},
 	2: {map[string]string{
-		"cases.tar.zst":       "afa668a951afeb45349ef9e1a14c8b9aa48f800f5dc89cea21aa7443cf373bb8",
-		"new-formats.tar.zst": "164e13cd56675026f08e284773742b6959ab399ef40cce6177c74a1494af6765",
-	}, 65},
+		"cases.tar.zst":       "f1bd14235126ea052a99ebb1a11591f67f6687560dd0da3eb0cf4ecbe5b615a1",
+		"new-formats.tar.zst": "eec6669998f6fb0b5d81b5720760221e148701810cce2834c04c40821ba35279",
+		"old-git.tar.zst":     "f60a6873fcef7a3f17f43a9f2bed6dc7469035523beff50a582b799a515251f3",
+	}, 67},
 }
 
 func TestEveryEarlierVersionHasItsCorpusUntouched(t *testing.T) {
