@@ -5,11 +5,15 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
-func countProcesses(t *testing.T, w workload) int {
+// processes counts the git processes of one reading. Merges go in batches, so theirs are counted apart.
+type processes struct{ merging, other int }
+
+func countProcesses(t *testing.T, w workload) processes {
 	t.Helper()
 	var out bytes.Buffer
 	r, err := gate.Check(t.Context(), gate.Options{Dir: w.build(t)[0], TranscriptTo: &out})
@@ -20,7 +24,13 @@ func countProcesses(t *testing.T, w workload) int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return recorded.End.GitProcesses
+	merging := 0
+	for _, p := range recorded.Probes {
+		if p.Question.Op == probe.Merge {
+			merging += p.Answer.Processes()
+		}
+	}
+	return processes{merging: merging, other: recorded.End.GitProcesses - merging}
 }
 
 func TestProcessesAreConstantInBranchesAndOneForEachSite(t *testing.T) {
@@ -28,13 +38,22 @@ func TestProcessesAreConstantInBranchesAndOneForEachSite(t *testing.T) {
 	t.Setenv("GIT_DEFAULT_REF_FORMAT", "files")
 	small := workload{name: "small", worktrees: 3, dirty: 2, files: 20, dirs: 4, commits: 100, branches: 10, unpushed: 5}
 	few := countProcesses(t, small)
-	if budget := 1 + small.worktrees + 19; few > budget {
-		t.Errorf("%d processes, over the budget of %d", few, budget)
+	if total, budget := few.merging+few.other, 1+small.worktrees+19; total > budget {
+		t.Errorf("%d processes, over the budget of %d", total, budget)
 	}
-	if got := countProcesses(t, small.with("branches", func(w *workload) { w.branches, w.unpushed = 200, 100 })); got != few {
-		t.Errorf("twenty times the branches take %d processes, want %d as before", got, few)
+
+	branches := countProcesses(t, small.with("branches", func(w *workload) { w.branches, w.unpushed = 200, 100 }))
+	if branches.other != few.other {
+		t.Errorf("twenty times the branches take %d processes beside the merges, want %d as before", branches.other, few.other)
 	}
-	if got := countProcesses(t, small.with("sites", func(w *workload) { w.worktrees, w.dirty = 9, 6 })); got != few+6 {
-		t.Errorf("six more sites take %d processes, want %d", got, few+6)
+	// The merges of a hundred branches are halved, to run side by side.
+	const batches, processesInBatch = 2, 4
+	if branches.merging > batches*processesInBatch {
+		t.Errorf("their merges take %d processes, over the budget of %d", branches.merging, batches*processesInBatch)
+	}
+
+	sites := countProcesses(t, small.with("sites", func(w *workload) { w.worktrees, w.dirty = 9, 6 }))
+	if want := (processes{merging: few.merging, other: few.other + 6}); sites != want {
+		t.Errorf("with six more sites the processes are %+v, want %+v", sites, want)
 	}
 }
