@@ -88,7 +88,7 @@ func side(a reading.Audit) Side {
 		GitVersion: t.Run.Git.Version, GateVersion: t.Run.Gate.Version, Mode: t.Run.Mode, Probes: len(t.Probes), trust: show.NewTrust(a),
 	}
 	for _, p := range t.Probes {
-		s.GitProcesses += min(1, len(p.Answer.Argv))
+		s.GitProcesses += p.Answer.Processes()
 	}
 	return s
 }

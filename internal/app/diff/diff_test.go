@@ -59,6 +59,14 @@ func TestWhatCameWentAndChanged(t *testing.T) {
 	}
 }
 
+func TestProcessesAreCountedAsTheTranscriptCountsThem(t *testing.T) {
+	recorded := transcripttest.Read(t, transcripttest.WithLongProbe(t))
+	audit := reading.AuditTranscript(t.Context(), recorded)
+	if got, want := diff.Runs(audit, audit).After.GitProcesses, recorded.End.GitProcesses; got != want {
+		t.Errorf("%d git processes, want %d", got, want)
+	}
+}
+
 func TestTimesAndProcessIDsAreIgnored(t *testing.T) {
 	usedBy := func(process string, at time.Time, cites int) report.Report {
 		return report.Report{Sites: []report.Site{{Path: "a", LastActivity: &at, Bytes: new(at.Unix()), Reasons: []verdict.Reason{

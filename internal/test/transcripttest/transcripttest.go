@@ -29,6 +29,14 @@ func Busy(t testing.TB) *gittest.World {
 	return w
 }
 
+// WithLongProbe returns a transcript in which one probe took several git commands: the listing of a push URL.
+func WithLongProbe(t testing.TB) string {
+	t.Helper()
+	w := gittest.New(t)
+	w.Sh(`git clone -q --bare "$FORGE" "$ROOT/mirror.git"; git remote set-url --push origin "file://$ROOT/mirror.git"`)
+	return Record(t, gate.Options{Dir: w.Clone, Live: true})
+}
+
 // Record runs check and returns its transcript.
 func Record(t testing.TB, o gate.Options) string {
 	t.Helper()

@@ -37,17 +37,18 @@ func (r *Run) summary() summary {
 
 // An unpacked probe has the same keys whether git or the file system answered. Its input, output and error follow them.
 type unpacked struct {
-	Seq      int                `json:"seq"`
-	Op       probe.Op           `json:"op"`
-	Site     string             `json:"site"`
-	Parent   int                `json:"parent"`
-	Start    time.Time          `json:"start"`
-	Duration int64              `json:"durationMicros"`
-	State    probe.State        `json:"state"`
-	Path     transcripts.Text   `json:"path"`
-	Args     []transcripts.Text `json:"args"`
-	Argv     []transcripts.Text `json:"argv"`
-	Exit     int                `json:"exit"`
+	Seq      int                  `json:"seq"`
+	Op       probe.Op             `json:"op"`
+	Site     string               `json:"site"`
+	Parent   int                  `json:"parent"`
+	Start    time.Time            `json:"start"`
+	Duration int64                `json:"durationMicros"`
+	State    probe.State          `json:"state"`
+	Path     transcripts.Text     `json:"path"`
+	Args     []transcripts.Text   `json:"args"`
+	Argv     []transcripts.Text   `json:"argv"`
+	Then     [][]transcripts.Text `json:"then,omitempty"`
+	Exit     int                  `json:"exit"`
 }
 
 // JSON prints one object with the run, the report and every probe, its answer
@@ -121,9 +122,13 @@ func writeText(out *bufio.Writer, key, text string) {
 
 func unpack(p transcripts.Probe) unpacked {
 	q, a := p.Question, p.Answer
+	var then [][]transcripts.Text
+	for _, argv := range a.Then {
+		then = append(then, texts(argv))
+	}
 	return unpacked{
 		Seq: a.Seq, Op: q.Op, Site: q.Site, Parent: q.Parent, Start: a.Start, Duration: a.Duration.Microseconds(),
-		State: a.State, Path: transcripts.Text(q.Path), Args: texts(q.Args.Items()), Argv: texts(a.Argv), Exit: a.Exit,
+		State: a.State, Path: transcripts.Text(q.Path), Args: texts(q.Args.Items()), Argv: texts(a.Argv), Then: then, Exit: a.Exit,
 	}
 }
 

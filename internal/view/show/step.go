@@ -22,7 +22,7 @@ type step struct {
 	Site        string
 	// Asks is the question in plain words, and Brief what tells this probe from others of its op.
 	Asks, Brief string
-	// Command is what ran, and Dir where.
+	// Command is what ran, and Dir where. A question that took several git commands has a line for each.
 	Command, Dir string
 	// Result is git's exit code, or the probe's state.
 	Result                string
@@ -66,9 +66,18 @@ func (st stepper) step(p transcripts.Probe, room int) step {
 	if a.State == probe.Answered {
 		s.Result = "exit " + strconv.Itoa(a.Exit)
 	}
-	s.Command = words.Command(a.Argv...)
+	s.Command = commandLines(a)
 	s.Dir = q.Path
 	return s
+}
+
+func commandLines(a probe.Answer) string {
+	var lines strings.Builder
+	lines.WriteString(words.Command(a.Argv...))
+	for _, argv := range a.Then {
+		lines.WriteString("\n" + words.Command(argv...))
+	}
+	return lines.String()
 }
 
 // brief names git's subcommand or the path, and then what was asked about.

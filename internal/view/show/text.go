@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/view/render"
 	"github.com/converge-gate/converge-gate/report"
@@ -67,7 +68,9 @@ func printStep(p *render.Page, s step) {
 	p.Line(fmt.Sprintf("#%d %s for %s: %s in %s", s.Seq, s.Op, render.SiteName(s.Site), s.Result, elapsed(s.Duration)))
 	p.Paragraph("  ", s.Asks)
 	if s.Process {
-		p.Line("  $ " + s.Command)
+		for command := range strings.SplitSeq(s.Command, "\n") {
+			p.Line("  $ " + command)
+		}
 	} else {
 		p.Line("  ? " + s.Command)
 	}
