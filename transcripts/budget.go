@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
@@ -42,12 +43,19 @@ const (
 	controlCost = 32
 	// The rules make a value of each record of an answer, and visit each directory of a path.
 	recordCost, componentCost = 600, 32
+	// The views print a line for each command, with its words quoted for a shell.
+	commandCost, wordCost = 600, 64
+	// A view spells each of the escaped characters with several, and a quote in a command twice over.
+	escapeCost = 80
 	// For an entry that may be a worktree's they start a task, with its own stack.
 	// The first rules do so for each directory in a status, too.
 	taskCost = 8 << 10
 	// The cost of a path that is deeper than this grows with the square of its depth.
 	deepPath = 64
 )
+
+// escaped are the characters that JSON may hold as they are, and a page, a table or a shell may not.
+const escaped = "'<>&+|`\x7f"
 
 // A budget adds up what reading a transcript costs.
 type budget struct {
@@ -73,6 +81,13 @@ func (b *budget) chargeJSON(data []byte, perByte, perObject int64) {
 	objects, commas := int64(bytes.Count(data, []byte{'{'})), int64(bytes.Count(data, []byte{','}))
 	b.unpacked += int64(len(data)) + 192*objects + 16*commas
 	b.cost += perByte*int64(len(data)) + perObject*objects + jsonElementCost*commas
+	for _, c := range []byte(escaped) {
+		b.cost += escapeCost * int64(bytes.Count(data, []byte{c}))
+	}
+	// The gate writes only UTF-8. Any other byte grows once when it is decoded, and again when it is shown.
+	if !utf8.Valid(data) {
+		b.cost += escapeCost * int64(len(data))
+	}
 }
 
 // chargeBlob is for one use of a blob.
@@ -116,6 +131,10 @@ func (b *budget) chargeProbe(p Probe) {
 	}
 	b.cost += perRecord*(answer.records+diagnostics.records) + answer.depthCost + b.shapeOf(q.Path).depthCost
 	b.cost += controlCost * (answer.controls + diagnostics.controls + b.shapeOf(q.Input).controls)
+	b.cost += wordCost * int64(len(q.Args.Items())+len(a.Argv))
+	for _, argv := range a.Then {
+		b.cost += commandCost + wordCost*int64(len(argv))
+	}
 }
 
 // chargeSite is for a verdict, whose path the views repeat with each of its reasons.

@@ -135,6 +135,33 @@ func TestWhatASmallFileStandsForIsBounded(t *testing.T) {
 	}
 }
 
+func TestTextThatGrowsWhenShownCostsMoreThanPlainText(t *testing.T) {
+	run, _, _ := strings.Cut(vector(t, "valid"), "\n")
+	const size = 3 << 20
+	word := func(letter string) string { return `"argv":["` + strings.Repeat(letter, size) + `"]` }
+	for name, c := range map[string]struct {
+		keys    string
+		refused bool
+	}{
+		"letters":                  {word("x"), false},
+		"quotes":                   {word("'"), true},
+		"ampersands":               {word("&"), true},
+		"bytes that are not UTF-8": {word("\xff"), true},
+		"words":                    {`"argv":[` + strings.Repeat(`"x",`, size/4) + `"x"]`, true},
+		"commands":                 {`"argv":["git"],"then":[` + strings.Repeat(`["git"],`, size/8) + `["git"]]`, true},
+	} {
+		text := transcripttest.Rechain(run + "\n" + `{"seq":0,"type":"probe","prev":"","op":"refs","exit":0,` + c.keys + "}\n")
+		zipped := transcripttest.File(t, transcripttest.Zip(t, map[string]string{transcripts.FileName: text}))
+		audit, err := reading.AuditFile(t.Context(), zipped, reading.Expected{})
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if refused := audit.Status == reading.Damaged; refused != c.refused {
+			t.Errorf("%s: %s, %v", name, audit.Status, audit.Details)
+		}
+	}
+}
+
 func TestARealAnswerOpensHoweverWellItCompresses(t *testing.T) {
 	answer := strings.Repeat("? a\x00", 100_000)
 	text, _, err := record(sameAnswers(10, answer))

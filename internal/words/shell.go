@@ -8,6 +8,9 @@ import (
 
 var bareWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
 
+// inQuotes escapes text between single quotes. The empty quotes keep a CI runner from taking ##[ for a command of its own.
+var inQuotes = strings.NewReplacer("'", `'\''`, "##[", "##''[")
+
 // Command joins arguments into a line that a POSIX shell splits back into
 // exactly those arguments.
 func Command(args ...string) string {
@@ -25,8 +28,7 @@ func shellWord(s string) string {
 		return s
 	}
 	if Printable(s) {
-		// The empty quotes keep a CI runner from taking ##[ for a command of its own.
-		return "'" + strings.NewReplacer("'", `'\''`, "##[", "##''[").Replace(s) + "'"
+		return "'" + inQuotes.Replace(s) + "'"
 	}
 	// Command substitution drops trailing newlines; only $'…' can keep them.
 	body := strings.TrimRight(s, "\n")
