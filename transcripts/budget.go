@@ -41,12 +41,12 @@ const (
 	unpackedByteCost, servedByteCost = 4, 2
 	// A control character is printed as an escape.
 	controlCost = 32
-	// The rules make a value of each record of an answer, and visit each directory of a path.
-	recordCost, componentCost = 600, 32
 	// The views print a line for each command, with its words quoted for a shell.
 	commandCost, wordCost = 600, 64
 	// A view spells each of the escaped characters with several, and a quote in a command twice over.
 	escapeCost = 80
+	// The rules make a value of each record of an answer, and visit each directory of a path.
+	recordCost, componentCost = 600, 32
 	// For an entry that may be a worktree's they start a task, with its own stack.
 	// The first rules do so for each directory in a status, too.
 	taskCost = 8 << 10

@@ -136,7 +136,7 @@ func TestWhatASmallFileStandsForIsBounded(t *testing.T) {
 }
 
 func TestTextThatGrowsWhenShownCostsMoreThanPlainText(t *testing.T) {
-	run, _, _ := strings.Cut(vector(t, "valid"), "\n")
+	honest := vector(t, "valid")
 	const size = 3 << 20
 	word := func(letter string) string { return `"argv":["` + strings.Repeat(letter, size) + `"]` }
 	for name, c := range map[string]struct {
@@ -150,8 +150,7 @@ func TestTextThatGrowsWhenShownCostsMoreThanPlainText(t *testing.T) {
 		"words":                    {`"argv":[` + strings.Repeat(`"x",`, size/4) + `"x"]`, true},
 		"commands":                 {`"argv":["git"],"then":[` + strings.Repeat(`["git"],`, size/8) + `["git"]]`, true},
 	} {
-		text := transcripttest.Rechain(run + "\n" + `{"seq":0,"type":"probe","prev":"","op":"refs","exit":0,` + c.keys + "}\n")
-		zipped := transcripttest.File(t, transcripttest.Zip(t, map[string]string{transcripts.FileName: text}))
+		zipped := transcripttest.File(t, transcripttest.ZippedProbe(t, honest, c.keys))
 		audit, err := reading.AuditFile(t.Context(), zipped, reading.Expected{})
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)

@@ -84,6 +84,14 @@ func WithAnswer(t testing.TB, text string, op probe.Op, answer Repeated) string 
 	return Rechain(out.String())
 }
 
+// ZippedProbe returns a zip of a transcript that has the honest one's run, and then one git probe with these JSON keys.
+func ZippedProbe(t testing.TB, honest, keys string) string {
+	t.Helper()
+	run, _, _ := strings.Cut(honest, "\n")
+	asked := `{"seq":0,"type":"probe","prev":"","op":"refs","exit":0,` + keys + "}"
+	return Zip(t, map[string]string{transcripts.FileName: Rechain(run + "\n" + asked)})
+}
+
 // Hostile returns small files, made from an honest transcript, that stand for far more than they are.
 // Each has percent of the size at which it once cost gigabytes or minutes.
 func Hostile(t testing.TB, honest string, percent float64) map[string]string {
@@ -116,14 +124,10 @@ func Hostile(t testing.TB, honest string, percent float64) map[string]string {
 	}
 	reasons := Rechain(run + fmt.Sprintf(`{"seq":0,"type":"verdict","prev":"","site":%[1]q,"path":%[1]q,"reasons":[%s{}]}`+"\n",
 		strings.Repeat("p", scaled(100_000)), strings.Repeat("{},", min(30_000, scaled(3_000_000)))) + end(0, ""))
-	zippedProbe := func(keys string) string {
-		asked := `{"seq":0,"type":"probe","prev":"","op":"refs","exit":0,` + keys + "}\n"
-		return Zip(t, map[string]string{transcripts.FileName: Rechain(run + asked)})
-	}
 	return map[string]string{
-		"a zip of many commands":     zippedProbe(`"argv":["git"],"then":[` + strings.Repeat(`["'"],`, scaled(700_000)) + "[]]"),
-		"a zip of many words":        zippedProbe(`"argv":[` + strings.Repeat(`"'",`, scaled(1_000_000)) + `""]`),
-		"a zip of many quotes":       zippedProbe(`"argv":["` + strings.Repeat("'", scaled(6<<20)) + `"]`),
+		"a zip of many commands":     ZippedProbe(t, honest, `"argv":["git"],"then":[`+strings.Repeat(`["'"],`, scaled(700_000))+"[]]"),
+		"a zip of many words":        ZippedProbe(t, honest, `"argv":[`+strings.Repeat(`"'",`, scaled(1_000_000))+`""]`),
+		"a zip of many quotes":       ZippedProbe(t, honest, `"argv":["`+strings.Repeat("'", scaled(6<<20))+`"]`),
 		"an answer of newlines":      WithAnswer(t, honest, probe.Refs, Repeated{Part: "\n", Times: scaled(255 << 20)}),
 		"an answer of one word":      WithAnswer(t, honest, probe.Refs, Repeated{Part: "x", Times: scaled(255 << 20)}),
 		"an answer of control bytes": WithAnswer(t, honest, probe.Refs, Repeated{Part: "\x01", Times: scaled(255 << 20)}),

@@ -35,7 +35,8 @@ func (r *Run) summary() summary {
 	}
 }
 
-// An unpacked probe has the same keys whether git or the file system answered. Its input, output and error follow them.
+// An unpacked probe has the same keys whether git or the file system answered, and "then" only if it took several commands.
+// Its input, output and error follow them.
 type unpacked struct {
 	Seq      int                  `json:"seq"`
 	Op       probe.Op             `json:"op"`

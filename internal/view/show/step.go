@@ -22,8 +22,9 @@ type step struct {
 	Site        string
 	// Asks is the question in plain words, and Brief what tells this probe from others of its op.
 	Asks, Brief string
-	// Command is what ran, and Dir where. A question that took several git commands has a line for each.
+	// Command is what ran, and Dir where. Then are the further git commands of a question that took several.
 	Command, Dir string
+	Then         []string
 	// Result is git's exit code, or the probe's state.
 	Result                string
 	Process, Failed       bool
@@ -66,18 +67,12 @@ func (st stepper) step(p transcripts.Probe, room int) step {
 	if a.State == probe.Answered {
 		s.Result = "exit " + strconv.Itoa(a.Exit)
 	}
-	s.Command = commandLines(a)
+	s.Command = words.Command(a.Argv...)
+	for _, argv := range a.Then {
+		s.Then = append(s.Then, words.Command(argv...))
+	}
 	s.Dir = q.Path
 	return s
-}
-
-func commandLines(a probe.Answer) string {
-	var lines strings.Builder
-	lines.WriteString(words.Command(a.Argv...))
-	for _, argv := range a.Then {
-		lines.WriteString("\n" + words.Command(argv...))
-	}
-	return lines.String()
 }
 
 // brief names git's subcommand or the path, and then what was asked about.

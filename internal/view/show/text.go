@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/view/render"
 	"github.com/converge-gate/converge-gate/report"
@@ -68,7 +67,8 @@ func printStep(p *render.Page, s step) {
 	p.Line(fmt.Sprintf("#%d %s for %s: %s in %s", s.Seq, s.Op, render.SiteName(s.Site), s.Result, elapsed(s.Duration)))
 	p.Paragraph("  ", s.Asks)
 	if s.Process {
-		for command := range strings.SplitSeq(s.Command, "\n") {
+		p.Line("  $ " + s.Command)
+		for _, command := range s.Then {
 			p.Line("  $ " + command)
 		}
 	} else {
