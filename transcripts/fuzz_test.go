@@ -10,7 +10,7 @@ import (
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -39,7 +39,7 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("error %v, with the end record %v", err, read.End)
 			}
 			audit := reading.AuditTranscript(t.Context(), read)
-			if err := show.NewRun(audit).Text(io.Discard); err != nil {
+			if err := transcriptpage.NewRun(audit).Text(io.Discard); err != nil {
 				t.Fatal(err)
 			}
 			if audit.Status == reading.Reproduced && (err != nil || len(read.Probes) == 0) {

@@ -16,7 +16,7 @@ import (
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
@@ -123,7 +123,7 @@ func TestWhatASmallFileStandsForIsBounded(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		run := show.NewRun(audit)
+		run := transcriptpage.NewRun(audit)
 		if err := errors.Join(run.Text(io.Discard), run.HTML(io.Discard), run.JSON(io.Discard)); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -97,11 +97,11 @@ func (r Result) sections() []section {
 }
 
 // Text prints a result for a person.
-func Text(w io.Writer, r Result, style render.Style) error {
-	p := &render.Page{Style: style}
-	lead := render.Span{Text: "complete: ", Colour: render.Green}
+func Text(w io.Writer, r Result, style reporttext.Style) error {
+	p := &reporttext.Page{Style: style}
+	lead := reporttext.Span{Text: "complete: ", Colour: reporttext.Green}
 	if !r.Complete() {
-		lead = render.Span{Text: "incomplete: ", Colour: render.Yellow}
+		lead = reporttext.Span{Text: "incomplete: ", Colour: reporttext.Yellow}
 	}
 	p.Wrap(lead, "  ", r.Headline())
 	for _, s := range r.sections() {
@@ -109,7 +109,7 @@ func Text(w io.Writer, r Result, style render.Style) error {
 		for _, line := range s.lines {
 			text := strings.TrimLeft(line, " ")
 			indent := "  " + line[:len(line)-len(text)]
-			p.Wrap(render.Span{Text: indent}, indent+"    ", text)
+			p.Wrap(reporttext.Span{Text: indent}, indent+"    ", text)
 		}
 	}
 	if r.Directory != "" {
@@ -119,7 +119,7 @@ func Text(w io.Writer, r Result, style render.Style) error {
 			p.Line("  " + command)
 		}
 		p.Line("")
-		p.Spans(render.Span{Text: "Note: " + r.Directory + "/" + r.Note, Colour: render.Faint})
+		p.Spans(reporttext.Span{Text: "Note: " + r.Directory + "/" + r.Note, Colour: reporttext.Faint})
 	}
 	return p.Print(w)
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/configfile"
 	"github.com/converge-gate/converge-gate/internal/format/markdown"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/job"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/jobsummary"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
@@ -33,7 +33,7 @@ type step struct {
 	// result is the reading of the one checkout, unless search has those of many.
 	result reading.Result
 	search *discover.Summary
-	view   render.View
+	view   reporttext.View
 	// evidence is the directory to upload. It is empty if no transcript could be written.
 	evidence string
 	// transcript is nil if it could not be written or read back.
@@ -61,7 +61,7 @@ func Run(ctx context.Context, runner Runner) int {
 	if err != nil {
 		return s.refuse(asInput(err))
 	}
-	s.view = job.NewView(r)
+	s.view = jobsummary.NewView(r)
 	s.noteUnreadConfig()
 	s.warn("the artifact is incomplete", s.writeEvidence(ctx))
 	s.log()
@@ -135,8 +135,8 @@ func (s *step) noteUnreadConfig() {
 
 // log folds the report away when there is nothing to act on.
 func (s *step) log() {
-	var page, digest render.Page
-	page.Report(job.WithoutFlags(s.view))
+	var page, digest reporttext.Page
+	page.Report(jobsummary.WithoutFlags(s.view))
 	if s.view.Outcome == report.Converged {
 		s.runner.Group("converged: " + s.view.Headline)
 	}

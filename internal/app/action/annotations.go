@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/view/job"
+	"github.com/converge-gate/converge-gate/internal/view/jobsummary"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -34,14 +34,14 @@ func (s *step) annotations() []Annotation {
 			add(lead, "Could not tell", words.Line(strings.Join(append([]string{v.Headline}, v.Notes...), "; ")))
 		}
 	}
-	for _, r := range job.ByImportance(v.AtRisk) {
-		add(lead, "At risk: "+string(r.Code), job.Annotation(r))
+	for _, r := range jobsummary.ByImportance(v.AtRisk) {
+		add(lead, "At risk: "+string(r.Code), jobsummary.Annotation(r))
 	}
-	for _, r := range job.ByImportance(v.Unproved) {
-		add(doubt, "Could not tell: "+string(r.Code), job.Annotation(r))
+	for _, r := range jobsummary.ByImportance(v.Unproved) {
+		add(doubt, "Could not tell: "+string(r.Code), jobsummary.Annotation(r))
 	}
-	for _, r := range job.ByImportance(v.Waived) {
-		add(Notice, "Waived: "+string(r.Code), job.Annotation(r))
+	for _, r := range jobsummary.ByImportance(v.Waived) {
+		add(Notice, "Waived: "+string(r.Code), jobsummary.Annotation(r))
 	}
 	return slices.Concat(withinLimit(byLevel[Error]), withinLimit(byLevel[Warning]), withinLimit(byLevel[Notice]))
 }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
@@ -22,9 +22,9 @@ func (s *step) writeEvidence(ctx context.Context) error {
 	reportFile := filepath.Join(s.evidence, "report.json")
 	err := writeFile(reportFile, func(w io.Writer) error {
 		if s.search != nil {
-			return render.JSON(w, s.search)
+			return reporttext.JSON(w, s.search)
 		}
-		return render.JSON(w, s.result.Report)
+		return reporttext.JSON(w, s.result.Report)
 	})
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func writePages(ctx context.Context, file string) (*transcripts.Transcript, erro
 	if err != nil {
 		return nil, err
 	}
-	dir, run := filepath.Dir(file), show.NewRun(reading.AuditTranscript(ctx, t))
+	dir, run := filepath.Dir(file), transcriptpage.NewRun(reading.AuditTranscript(ctx, t))
 	return t, errors.Join(
 		writeFile(filepath.Join(dir, "transcript.txt"), run.Text),
 		writeFile(filepath.Join(dir, "transcript.html"), run.HTML),

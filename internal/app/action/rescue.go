@@ -10,8 +10,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/act/rescue"
 	"github.com/converge-gate/converge-gate/internal/format/markdown"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/job"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/jobsummary"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
@@ -65,34 +65,34 @@ func (s *step) rescueOne(ctx context.Context, found reading.Result, out string) 
 		s.warnings = append(s.warnings, "the rescue is incomplete: "+words.Line(result.Headline()))
 	}
 	s.runner.Group("Rescue: " + result.Headline())
-	s.warn("the log is incomplete", rescue.Text(s.runner, result, render.Style{}))
+	s.warn("the log is incomplete", rescue.Text(s.runner, result, reporttext.Style{}))
 	s.runner.EndGroup()
 	return result.Directory
 }
 
-func (s *step) describeRescue(p *job.Page) {
+func (s *step) describeRescue(p *jobsummary.Page) {
 	for _, r := range s.rescued {
 		if r.Directory != "" {
 			s.describeRestore(p, r)
 		}
-		p.List("### Not rescued\n\n", len(r.NotSaved), func(i int) string { return "- " + job.Text(r.NotSaved[i].String()) + "\n" })
-		p.List("### Left out of the rescue\n\n", len(r.LeftOut), func(i int) string { return "- " + job.Text(r.LeftOut[i].String()) + "\n" })
+		p.List("### Not rescued\n\n", len(r.NotSaved), func(i int) string { return "- " + jobsummary.Text(r.NotSaved[i].String()) + "\n" })
+		p.List("### Left out of the rescue\n\n", len(r.LeftOut), func(i int) string { return "- " + jobsummary.Text(r.LeftOut[i].String()) + "\n" })
 	}
 }
 
-func (s *step) describeRestore(p *job.Page, r rescue.Result) {
-	where, which := "The work is in the artifact "+job.Code(s.rescueName())+", which holds file contents. Download and unpack it", "its absolute path"
+func (s *step) describeRestore(p *jobsummary.Page, r rescue.Result) {
+	where, which := "The work is in the artifact "+jobsummary.Code(s.rescueName())+", which holds file contents. Download and unpack it", "its absolute path"
 	switch {
 	case !s.upload:
-		where = "The work is in " + job.Code(r.Directory) + " on the runner, and is not uploaded. Copy that directory"
+		where = "The work is in " + jobsummary.Code(r.Directory) + " on the runner, and is not uploaded. Copy that directory"
 	case s.search != nil:
-		which = "the absolute path of its directory " + job.Code(filepath.Base(r.Directory))
+		which = "the absolute path of its directory " + jobsummary.Code(filepath.Base(r.Directory))
 	}
-	p.Paragraph("### Rescue\n\n" + where + ", set `RESCUE` to " + which + ", and run this at the top of " + job.Text(r.Where()) + ":")
+	p.Paragraph("### Rescue\n\n" + where + ", set `RESCUE` to " + which + ", and run this at the top of " + jobsummary.Text(r.Where()) + ":")
 	// The commands depend on one another, so they are given all or not at all.
 	commands := markdown.Block("sh", strings.Join(r.Restore, "\n"))
 	if len(commands) > p.Room() {
-		commands = "_The commands are too long for this page. They are in " + job.Code(r.Note) + " there._"
+		commands = "_The commands are too long for this page. They are in " + jobsummary.Code(r.Note) + " there._"
 	}
 	p.Paragraph(commands)
 }

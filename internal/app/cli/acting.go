@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/converge-gate/converge-gate/internal/act/git"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
 // exitNotDone is for a plan of which some part was not carried out.
@@ -39,7 +39,7 @@ type deed[Document any] struct {
 	empty bool
 	// question is asked after the plan, such as "Push 3 checkpoints?".
 	question               string
-	printPlan, printResult func(io.Writer, render.Style) error
+	printPlan, printResult func(io.Writer, reporttext.Style) error
 	// do goes on past a failure, and reports whether all was done.
 	do func(context.Context) bool
 	// document returns the plan, with each result once do has run.
@@ -83,7 +83,7 @@ func act[Document any](cmd *cobra.Command, a *actingFlags, d deed[Document]) err
 
 	switch {
 	case asJSON:
-		err = render.JSON(out, d.document())
+		err = reporttext.JSON(out, d.document())
 	case done:
 		err = d.printResult(out, styleFor(out))
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -49,7 +49,7 @@ and in-use. Exit codes: 0 converged, 1 unconverged, 3 unknown, 2 bad usage.`,
 			ask = gate.Worktree
 		}
 		return readAndPrint(cmd, o, func(o gate.Options) (report.Report, error) { return ask(cmd.Context(), o) },
-			printer(format, render.Text))
+			printer(format, reporttext.Text))
 	}
 	return cmd
 }
@@ -67,10 +67,10 @@ func startDir(dir string, args []string) string {
 
 type printFunc func(io.Writer, report.Report) error
 
-func printer(format *choice, text func(io.Writer, report.Report, render.Style) error) printFunc {
+func printer(format *choice, text func(io.Writer, report.Report, reporttext.Style) error) printFunc {
 	return func(w io.Writer, r report.Report) error {
 		if format.value == "json" {
-			return render.JSON(w, r)
+			return reporttext.JSON(w, r)
 		}
 		return text(w, r, styleFor(w))
 	}

@@ -19,8 +19,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules"
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
-	planview "github.com/converge-gate/converge-gate/internal/view/plan"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/cleanplan"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
 func init() { register(newClean) }
@@ -131,11 +131,11 @@ func (c *cleaning) planAll(o gate.Options, args []string) error {
 }
 
 func (c *cleaning) act(acting *actingFlags) error {
-	what := planview.Summary(c.Repositories...)
+	what := cleanplan.Summary(c.Repositories...)
 	err := act(c.cmd, acting, deed[*cleaning]{
 		empty: what == "", question: "Remove " + what + "?",
-		printPlan:   onPage(func(p *render.Page) { planview.Clean(p, c.Repositories, time.Now()) }),
-		printResult: onPage(func(p *render.Page) { planview.Cleaned(p, c.Repositories) }),
+		printPlan:   onPage(func(p *reporttext.Page) { cleanplan.Clean(p, c.Repositories, time.Now()) }),
+		printResult: onPage(func(p *reporttext.Page) { cleanplan.Cleaned(p, c.Repositories) }),
 		document:    func() *cleaning { return c },
 		do: func(ctx context.Context) bool {
 			defer eraseProgress(c.cmd.ErrOrStderr())
@@ -152,9 +152,9 @@ func (c *cleaning) act(acting *actingFlags) error {
 	return err
 }
 
-func onPage(lay func(*render.Page)) func(io.Writer, render.Style) error {
-	return func(w io.Writer, style render.Style) error {
-		p := &render.Page{Style: style}
+func onPage(lay func(*reporttext.Page)) func(io.Writer, reporttext.Style) error {
+	return func(w io.Writer, style reporttext.Style) error {
+		p := &reporttext.Page{Style: style}
 		lay(p)
 		return p.Print(w)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/app/diff"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -48,7 +48,7 @@ in a newer format, 2 bad usage.`,
 		result, out := diff.Runs(sides[0], sides[1]), cmd.OutOrStdout()
 		var err error
 		if format.value == "json" {
-			err = render.JSON(out, result)
+			err = reporttext.JSON(out, result)
 		} else {
 			err = result.Text(out, styleFor(out))
 		}

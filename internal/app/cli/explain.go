@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
@@ -46,10 +46,10 @@ defaults to the working directory. For a transcript or an artifact, use show.`,
 			return err
 		}
 		if out := cmd.OutOrStdout(); format.value == "json" {
-			err = render.JSON(out, result.Report)
+			err = reporttext.JSON(out, result.Report)
 		} else {
-			page := &render.Page{Style: styleFor(out), WholeLists: true}
-			page.Explanation(render.NewWholeView(result))
+			page := &reporttext.Page{Style: styleFor(out), WholeLists: true}
+			page.Explanation(reporttext.NewWholeView(result))
 			err = page.Print(out)
 		}
 		if err != nil {

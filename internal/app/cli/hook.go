@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/converge-gate/converge-gate/internal/app/hook"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
 func init() { register(newHook) }
@@ -48,7 +48,7 @@ exits 2, which agents take for a block.`,
 		if event.Starts() && response == (hook.Response{}) {
 			return nil // whatever is printed here can end up in the agent's context
 		}
-		return neverBlocking(render.JSON(cmd.OutOrStdout(), response))
+		return neverBlocking(reporttext.JSON(cmd.OutOrStdout(), response))
 	}
 	return cmd
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/app/discover"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -32,7 +32,7 @@ func removableRecursive(cmd *cobra.Command, o gate.Options, format *choice, prin
 	case !print0:
 		return printAndExit(cmd, format, summary, summary.Outcome.ExitCode())
 	}
-	doubts := &render.Page{}
+	doubts := &reporttext.Page{}
 	for _, u := range summary.Unread {
 		doubts.Line("converge-gate: " + words.Name(u.Path) + ": " + u.Cause)
 	}
@@ -72,14 +72,14 @@ func oneDirectory(args []string) error {
 }
 
 type printable interface {
-	Text(io.Writer, render.Style) error
+	Text(io.Writer, reporttext.Style) error
 }
 
 // printAndExit prints a result that is no report, and ends with its exit code whatever the format.
 func printAndExit(cmd *cobra.Command, format *choice, result printable, code int) error {
 	var err error
 	if w := cmd.OutOrStdout(); format.value == "json" {
-		err = render.JSON(w, result)
+		err = reporttext.JSON(w, result)
 	} else {
 		err = result.Text(w, styleFor(w))
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -43,7 +43,7 @@ Exit codes: 0 removable, 1 keep, 3 unknown, 2 bad usage.`,
 			o.Dir = startDir(o.Dir, args)
 			return removableRecursive(cmd, o, format, *print0)
 		}
-		emit := printer(format, render.Text)
+		emit := printer(format, reporttext.Text)
 		if *print0 {
 			emit = func(_ io.Writer, r report.Report) error { return printOutermost(cmd, r) }
 		}
@@ -55,8 +55,8 @@ Exit codes: 0 removable, 1 keep, 3 unknown, 2 bad usage.`,
 }
 
 func printOutermost(cmd *cobra.Command, r report.Report) error {
-	if err := render.Doubts(cmd.ErrOrStderr(), r); err != nil {
+	if err := reporttext.Doubts(cmd.ErrOrStderr(), r); err != nil {
 		return err
 	}
-	return render.Print0(cmd.OutOrStdout(), r)
+	return reporttext.Print0(cmd.OutOrStdout(), r)
 }

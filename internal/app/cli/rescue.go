@@ -10,7 +10,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/act/rescue"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -54,7 +54,7 @@ Exit codes: 0 everything at risk was saved, or nothing is; 3 something was not; 
 			return failed(err)
 		}
 		if w := cmd.OutOrStdout(); format.value == "json" {
-			err = render.JSON(w, result)
+			err = reporttext.JSON(w, result)
 		} else {
 			err = rescue.Text(w, result, styleFor(w))
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
-	"github.com/converge-gate/converge-gate/internal/view/render"
-	"github.com/converge-gate/converge-gate/internal/view/saving"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/view/saveplan"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -73,8 +73,8 @@ Exit codes: 0 nothing is left at risk, 1 something is, 2 bad usage or no termina
 		return act(cmd, acting, deed[save.Result]{
 			empty:       plan.Count(save.Planned) == 0,
 			question:    "Push " + words.Count(plan.Count(save.Planned), "checkpoint") + "?",
-			printPlan:   onPage(func(p *render.Page) { saving.Plan(p, plan.Result) }),
-			printResult: onPage(func(p *render.Page) { saving.Result(p, plan.Result, shown) }),
+			printPlan:   onPage(func(p *reporttext.Page) { saveplan.Plan(p, plan.Result) }),
+			printResult: onPage(func(p *reporttext.Page) { saveplan.Result(p, plan.Result, shown) }),
 			document:    func() save.Result { return plan.Result },
 			do: func(ctx context.Context) bool {
 				plan.Do(ctx)

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -43,7 +43,7 @@ Exit codes: 0 shown, whatever the outcome or the status; 1 damaged; 3 written in
 		if err := unreadable(args[0], audit); err != nil {
 			return err
 		}
-		run := show.NewRun(audit)
+		run := transcriptpage.NewRun(audit)
 		emit := map[string]func(io.Writer) error{"text": run.Text, "markdown": run.Markdown, "html": run.HTML, "json": run.JSON}
 		return printed(emit[format.value](cmd.OutOrStdout()))
 	}
@@ -52,7 +52,7 @@ Exit codes: 0 shown, whatever the outcome or the status; 1 damaged; 3 written in
 
 // showOverview gives a transcript that cannot be read a row, and ends with the exit code of the first such one.
 func showOverview(cmd *cobra.Command, files []string, format string) error {
-	var o show.Overview
+	var o transcriptpage.Overview
 	var firstFault error
 	for _, file := range files {
 		audit, err := reading.AuditFile(cmd.Context(), file, reading.Expected{})
@@ -62,7 +62,7 @@ func showOverview(cmd *cobra.Command, files []string, format string) error {
 		if firstFault == nil {
 			firstFault = unreadable(file, audit)
 		}
-		o.Add(file, show.NewRun(audit))
+		o.Add(file, transcriptpage.NewRun(audit))
 	}
 	emit := map[string]func(io.Writer) error{"text": o.Text, "markdown": o.Markdown, "html": o.HTML, "json": o.JSON, "junit": o.JUnit}
 	if err := emit[format](cmd.OutOrStdout()); err != nil {

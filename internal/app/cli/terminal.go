@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -16,8 +16,8 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
-func styleFor(w io.Writer) render.Style {
-	return render.Style{Colour: isTerminal(w) && os.Getenv("NO_COLOR") == ""}
+func styleFor(w io.Writer) reporttext.Style {
+	return reporttext.Style{Colour: isTerminal(w) && os.Getenv("NO_COLOR") == ""}
 }
 
 // progress returns a callback that keeps a count on one line of a terminal, and

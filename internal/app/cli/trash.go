@@ -9,8 +9,8 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/act/trash"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	planview "github.com/converge-gate/converge-gate/internal/view/plan"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/cleanplan"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
 func init() { register(newTrash) }
@@ -54,8 +54,8 @@ func findEntry(cmd *cobra.Command, o reading.Options, args []string) (*trash.Bin
 // trashListing makes a listing printable.
 type trashListing struct{ trash.Listing }
 
-func (l trashListing) Text(w io.Writer, style render.Style) error {
-	return onPage(func(p *render.Page) { planview.Trash(p, l.Listing, time.Now()) })(w, style)
+func (l trashListing) Text(w io.Writer, style reporttext.Style) error {
+	return onPage(func(p *reporttext.Page) { cleanplan.Trash(p, l.Listing, time.Now()) })(w, style)
 }
 
 func newTrashList() *cobra.Command {
@@ -109,8 +109,8 @@ Exit codes: 0 all of the plan was done, 1 some of it was not, 2 bad usage or no 
 		}
 		return act(cmd, acting, deed[*trash.Emptying]{
 			empty: len(e.Entries) == 0, question: "Delete for good? This cannot be undone.", do: e.Do,
-			printPlan:   onPage(func(p *render.Page) { planview.Emptying(p, e, time.Now()) }),
-			printResult: onPage(func(p *render.Page) { planview.Emptied(p, e) }),
+			printPlan:   onPage(func(p *reporttext.Page) { cleanplan.Emptying(p, e, time.Now()) }),
+			printResult: onPage(func(p *reporttext.Page) { cleanplan.Emptied(p, e) }),
 			document:    func() *trash.Emptying { return e },
 		})
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/converge-gate/converge-gate/internal/act/trash"
-	planview "github.com/converge-gate/converge-gate/internal/view/plan"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/cleanplan"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
 func init() { register(newUndo) }
@@ -37,8 +37,8 @@ Exit codes: 0 all is back, 1 some of it is still in the trash, 2 bad usage or no
 		}
 		return act(cmd, acting, deed[*trash.Undo]{
 			empty: u.Entry == "", question: "Bring it back?", do: u.Do,
-			printPlan:   onPage(func(p *render.Page) { planview.Undo(p, u, time.Now()) }),
-			printResult: onPage(func(p *render.Page) { planview.Undone(p, u) }),
+			printPlan:   onPage(func(p *reporttext.Page) { cleanplan.Undo(p, u, time.Now()) }),
+			printResult: onPage(func(p *reporttext.Page) { cleanplan.Undone(p, u) }),
 			document:    func() *trash.Undo { return u },
 		})
 	}

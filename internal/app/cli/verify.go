@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/transcripts"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -51,7 +51,7 @@ other-rules; 2 bad usage.`,
 			return err
 		}
 		if format.value == "json" {
-			err = render.JSON(cmd.OutOrStdout(), audit)
+			err = reporttext.JSON(cmd.OutOrStdout(), audit)
 		} else {
 			err = printAudit(cmd.OutOrStdout(), audit, want)
 		}
@@ -91,13 +91,13 @@ func hexFlag(into *string, pattern, want string) func(string) error {
 
 func printAudit(w io.Writer, a reading.Audit, want reading.Expected) error {
 	const indent = "         "
-	p := &render.Page{Style: styleFor(w)}
-	p.Wrap(render.Span{Text: string(a.Status) + ": ", Colour: show.StatusColour(a.Status)}, "  ", show.Meaning(a.Status))
+	p := &reporttext.Page{Style: styleFor(w)}
+	p.Wrap(reporttext.Span{Text: string(a.Status) + ": ", Colour: transcriptpage.StatusColour(a.Status)}, "  ", transcriptpage.Meaning(a.Status))
 	for _, detail := range a.Details {
-		p.Wrap(render.Span{Text: "  - "}, "    ", detail)
+		p.Wrap(reporttext.Span{Text: "  - "}, "    ", detail)
 	}
 	p.Line("")
-	p.Wrap(render.Span{Text: "outcome  "}, indent, auditedOutcome(a))
+	p.Wrap(reporttext.Span{Text: "outcome  "}, indent, auditedOutcome(a))
 	if a.Head != "" {
 		p.Line("commit   " + a.Head + commitNote(a, want))
 	}
@@ -108,19 +108,19 @@ func printAudit(w io.Writer, a reading.Audit, want reading.Expected) error {
 		return p.Print(w)
 	}
 	// A run with its own waivers reproduces too, so the reviewer must see them.
-	p.Wrap(render.Span{Text: "run      "}, indent, show.Invocation(a.Transcript.Run, a.Result().Report.Repository))
+	p.Wrap(reporttext.Span{Text: "run      "}, indent, transcriptpage.Invocation(a.Transcript.Run, a.Result().Report.Repository))
 	if a.Mode == transcripts.Real {
 		p.Line("mode     real")
 	} else {
-		p.Wrap(render.Span{Text: "mode     ", Colour: render.Yellow}, indent, show.HarnessCaveat)
+		p.Wrap(reporttext.Span{Text: "mode     ", Colour: reporttext.Yellow}, indent, transcriptpage.HarnessCaveat)
 	}
 	if len(a.Corrected) == 0 {
 		p.Line(fmt.Sprintf("rules    %d", a.Rules))
 		return p.Print(w)
 	}
-	p.Wrap(render.Span{Text: "rules    ", Colour: render.Yellow}, indent, fmt.Sprintf(`%d. Later rules corrected these kinds of false "safe":`, a.Rules))
+	p.Wrap(reporttext.Span{Text: "rules    ", Colour: reporttext.Yellow}, indent, fmt.Sprintf(`%d. Later rules corrected these kinds of false "safe":`, a.Rules))
 	for _, fault := range a.Corrected {
-		p.Wrap(render.Span{Text: indent + "- "}, indent+"  ", fault)
+		p.Wrap(reporttext.Span{Text: indent + "- "}, indent+"  ", fault)
 	}
 	return p.Print(w)
 }
@@ -128,7 +128,7 @@ func printAudit(w io.Writer, a reading.Audit, want reading.Expected) error {
 func auditedOutcome(a reading.Audit) string {
 	switch {
 	case a.Status == reading.Reproduced:
-		return a.Outcome.String() + ": " + render.NewView(a.Replayed.Report).Headline
+		return a.Outcome.String() + ": " + reporttext.NewView(a.Replayed.Report).Headline
 	case a.Transcript.End != nil:
 		return a.Outcome.String() + " (as recorded, and not confirmed)"
 	}

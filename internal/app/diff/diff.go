@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -41,7 +41,7 @@ type Side struct {
 	Probes       int              `json:"probes"`
 	GitProcesses int              `json:"gitProcesses"`
 
-	trust show.Trust
+	trust transcriptpage.Trust
 }
 
 // A Result sets two runs side by side. They are the same if it has no changes.
@@ -85,7 +85,7 @@ func side(a reading.Audit) Side {
 	t := a.Transcript
 	s := Side{
 		Status: a.Status, Command: t.Run.Command, Outcome: a.Result().Report.Outcome, Head: t.Run.Checkout.Head,
-		GitVersion: t.Run.Git.Version, GateVersion: t.Run.Gate.Version, Mode: t.Run.Mode, Probes: len(t.Probes), trust: show.NewTrust(a),
+		GitVersion: t.Run.Git.Version, GateVersion: t.Run.Gate.Version, Mode: t.Run.Mode, Probes: len(t.Probes), trust: transcriptpage.NewTrust(a),
 	}
 	for _, p := range t.Probes {
 		s.GitProcesses += p.Answer.Processes()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -98,7 +98,7 @@ func status(a reading.Audit) states {
 func sites(r report.Report) states {
 	all := states{}
 	for _, s := range r.Sites {
-		all.add(s.Path, string(render.StandingOf(s.Outcome, s.Reasons)), s.Verdict, string(s.Kind), when(s.Branch != "", "on "+s.Branch), at(s.Head))
+		all.add(s.Path, string(reporttext.StandingOf(s.Outcome, s.Reasons)), s.Verdict, string(s.Kind), when(s.Branch != "", "on "+s.Branch), at(s.Head))
 	}
 	return all
 }
@@ -114,7 +114,7 @@ func reasons(result reading.Result, sameRules bool) states {
 	}
 	all := states{}
 	for _, f := range findings {
-		name := render.NewFinding(f.Reason).Name()
+		name := reporttext.NewFinding(f.Reason).Name()
 		items, rest := itemsOf(f, sameRules)
 		for _, item := range items {
 			// Part of a finding can be waived, under the same name.
@@ -155,7 +155,7 @@ func itemsOf(f finding.Finding, sameRules bool) (items []string, rest string) {
 func holdings(r report.Report) states {
 	all := states{}
 	for _, h := range r.Holdings {
-		all.add(render.Title(h), string(h.Disposition), at(h.Commit), when(h.Waived, "waived"))
+		all.add(reporttext.Title(h), string(h.Disposition), at(h.Commit), when(h.Waived, "waived"))
 	}
 	return all
 }

@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
 var headings = map[string]string{"site": "Sites", "reason": "Reasons", "holding": "Holdings", "probes": "Probes, by question"}
 
 // Text prints both runs side by side, and then what came (+), went (-) or changed (~).
-func (r Result) Text(w io.Writer, style render.Style) error {
-	p := &render.Page{Style: style}
+func (r Result) Text(w io.Writer, style reporttext.Style) error {
+	p := &reporttext.Page{Style: style}
 	if len(r.Changes) == 0 {
-		p.Wrap(render.Span{Text: "same: ", Colour: render.Green}, "", "no site, reason, holding or probe count differs")
+		p.Wrap(reporttext.Span{Text: "same: ", Colour: reporttext.Green}, "", "no site, reason, holding or probe count differs")
 	} else {
-		p.Wrap(render.Span{Text: "different: ", Colour: render.Red}, "", words.Count(len(r.Changes), "change"))
+		p.Wrap(reporttext.Span{Text: "different: ", Colour: reporttext.Red}, "", words.Count(len(r.Changes), "change"))
 	}
 	r.Before.warn(p, "before")
 	r.After.warn(p, "after")
@@ -39,19 +39,19 @@ func (r Result) Text(w io.Writer, style render.Style) error {
 		case c.Subject == "probes":
 			p.Line(fmt.Sprintf("  ~ %s: %s → %s", c.Name, cmp.Or(c.Before, "0"), cmp.Or(c.After, "0")))
 		case c.Change == "came":
-			p.Wrap(render.Span{Text: "  + ", Colour: render.Bold}, "      ", c.Name+": "+c.After)
+			p.Wrap(reporttext.Span{Text: "  + ", Colour: reporttext.Bold}, "      ", c.Name+": "+c.After)
 		case c.Change == "went":
-			p.Wrap(render.Span{Text: "  - ", Colour: render.Bold}, "      ", c.Name+": "+c.Before)
+			p.Wrap(reporttext.Span{Text: "  - ", Colour: reporttext.Bold}, "      ", c.Name+": "+c.Before)
 		default:
-			p.Wrap(render.Span{Text: "  ~ ", Colour: render.Bold}, "      ", c.Name)
-			p.Wrap(render.Span{Text: "      was: ", Colour: render.Faint}, "           ", c.Before)
-			p.Wrap(render.Span{Text: "      now: ", Colour: render.Faint}, "           ", c.After)
+			p.Wrap(reporttext.Span{Text: "  ~ ", Colour: reporttext.Bold}, "      ", c.Name)
+			p.Wrap(reporttext.Span{Text: "      was: ", Colour: reporttext.Faint}, "           ", c.Before)
+			p.Wrap(reporttext.Span{Text: "      now: ", Colour: reporttext.Faint}, "           ", c.After)
 		}
 	}
 	return p.Print(w)
 }
 
-func (s Side) warn(p *render.Page, title string) {
+func (s Side) warn(p *reporttext.Page, title string) {
 	if !s.trust.Reproduced() {
 		p.Heading("Warning: the run " + title + " does not reproduce")
 		s.trust.Print(p, "  ")

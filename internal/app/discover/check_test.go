@@ -11,7 +11,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -82,7 +82,7 @@ func TestCheck(t *testing.T) {
 			w.In(w.Root+"/repos", c.script)
 			s, err := Check(t.Context(), gate.Options{Dir: w.Root + "/repos", NoTranscript: true})
 			var text strings.Builder
-			if err != nil || s.Text(&text, render.Style{}) != nil {
+			if err != nil || s.Text(&text, reporttext.Style{}) != nil {
 				t.Fatal(err)
 			}
 			if got := outcomes(s); got != c.want || !strings.Contains(strings.Join(strings.Fields(text.String()), " "), c.says) {

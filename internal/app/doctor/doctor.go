@@ -13,7 +13,7 @@ import (
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -94,21 +94,21 @@ func (s Status) outcome() report.Outcome {
 func (d Diagnosis) ExitCode() int { return d.Status.outcome().ExitCode() }
 
 // Text prints a diagnosis for a person.
-func (d Diagnosis) Text(w io.Writer, style render.Style) error {
+func (d Diagnosis) Text(w io.Writer, style reporttext.Style) error {
 	const columns = "%-9s%-13s"
 	indent := fmt.Sprintf(columns, "", "")
-	p := &render.Page{Style: style}
+	p := &reporttext.Page{Style: style}
 	open := len(slices.DeleteFunc(slices.Clone(d.Findings), func(f Finding) bool { return f.Status == OK }))
 	headline := "nothing needs attention"
 	if open > 0 {
 		headline = words.Count(open, "finding") + " to look at"
 	}
-	p.Wrap(render.Span{Text: string(d.Status) + ": ", Colour: render.ColourOf(d.Status.outcome())}, "  ", headline+" in "+words.Name(d.Repository))
+	p.Wrap(reporttext.Span{Text: string(d.Status) + ": ", Colour: reporttext.ColourOf(d.Status.outcome())}, "  ", headline+" in "+words.Name(d.Repository))
 	p.Line("")
 	for _, f := range d.Findings {
-		p.Wrap(render.Span{Text: fmt.Sprintf(columns, f.Status, f.Topic), Colour: render.ColourOf(f.Status.outcome())}, indent, f.Message)
+		p.Wrap(reporttext.Span{Text: fmt.Sprintf(columns, f.Status, f.Topic), Colour: reporttext.ColourOf(f.Status.outcome())}, indent, f.Message)
 		if f.Advice != "" {
-			p.Wrap(render.Span{Text: indent + "to do: ", Colour: render.Faint}, indent+"  ", f.Advice)
+			p.Wrap(reporttext.Span{Text: indent + "to do: ", Colour: reporttext.Faint}, indent+"  ", f.Advice)
 		}
 		if f.Command != "" {
 			p.Line(indent + "$ " + f.Command)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -142,10 +142,10 @@ func (e examination) branches() []Finding {
 		switch {
 		case h.Kind != report.BranchHolding:
 		case h.Disposition == report.Undetermined:
-			all = append(all, Finding{Topic: "branches", Status: Unknown, Message: render.Title(h) + " could not be placed", Advice: seeCheck})
+			all = append(all, Finding{Topic: "branches", Status: Unknown, Message: reporttext.Title(h) + " could not be placed", Advice: seeCheck})
 		case h.AtRisk() && h.Code != verdict.Squashed:
 			all = append(all, Finding{
-				Topic: "branches", Status: Warning, Message: render.Title(h) + " has commits that reach no remote",
+				Topic: "branches", Status: Warning, Message: reporttext.Title(h) + " has commits that reach no remote",
 				Advice: cmp.Or(h.LeftOut, "push it"), Command: h.Remedy,
 			})
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -28,7 +28,7 @@ func (e examination) store(dir string, wanted bool) Finding {
 	if cause == "" && len(runs) > 0 {
 		size, cause = e.measure(filepath.ToSlash(dir) + "/.") // the dot follows a symlink
 	}
-	f.Message = words.Count(len(runs), "run") + ", " + render.Bytes(size) + ", in " + words.Name(dir)
+	f.Message = words.Count(len(runs), "run") + ", " + reporttext.Bytes(size) + ", in " + words.Name(dir)
 	switch {
 	case cause != "":
 		f.Status, f.Message, f.Advice = Unknown, words.Name(dir)+" could not be measured: "+cause, "look at its permissions"

@@ -16,7 +16,7 @@ import (
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -78,7 +78,7 @@ func (x *exchange) stop(ctx context.Context, o reading.Options) error {
 	x.judged = append(x.judged, where(r))
 	// Without a repository there is nothing that the agent could commit to.
 	if !x.event.mayBlock() || r.Repository.CommonDir == "" || o.Since != "" && x.toldBefore(ctx, o, where(r)) {
-		x.notices = append(x.notices, "converge-gate: "+words.Name(where(r))+": "+render.NewView(r).Headline)
+		x.notices = append(x.notices, "converge-gate: "+words.Name(where(r))+": "+reporttext.NewView(r).Headline)
 		return nil
 	}
 	reason, err := reasonToBlock(r, o.Since != "")

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/view/job"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/jobsummary"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -17,7 +17,7 @@ Do not delete or discard anything to pass this check. Once you have answered, yo
 
 // reasonToBlock is what the agent reads. It offers no waiver, since those are the person's to give.
 func reasonToBlock(r report.Report, hasBaseline bool) (string, error) {
-	v := job.WithoutFlags(render.NewView(r))
+	v := jobsummary.WithoutFlags(reporttext.NewView(r))
 	// Beside the person's older edits, only the agent knows which changes are its own.
 	var toSave []report.Holding
 	for _, h := range v.ToSave {
@@ -25,7 +25,7 @@ func reasonToBlock(r report.Report, hasBaseline bool) (string, error) {
 			toSave = append(toSave, h)
 			continue
 		}
-		note := render.Title(h) + " has other uncommitted files, which are not yours to save: commit only your own, by name, and push"
+		note := reporttext.Title(h) + " has other uncommitted files, which are not yours to save: commit only your own, by name, and push"
 		if h.LeftOut != "" {
 			note += "; " + h.LeftOut
 		}
@@ -35,14 +35,14 @@ func reasonToBlock(r report.Report, hasBaseline bool) (string, error) {
 	if hasBaseline {
 		v.Notes = append(v.Notes, "this is what is new since the session began, and it will not block you again unless it changes")
 	}
-	page := render.Page{WholeLists: true}
+	page := reporttext.Page{WholeLists: true}
 	page.Report(v)
 	var text strings.Builder
 	err := page.Print(&text)
 	return "converge-gate: " + text.String(), err
 }
 
-func hasWaivedFiles(v render.View, h report.Holding) bool {
+func hasWaivedFiles(v reporttext.View, h report.Holding) bool {
 	return h.Kind == report.WorktreeHolding && slices.ContainsFunc(v.Waived, func(r verdict.Reason) bool {
 		return r.Code == verdict.Uncommitted && r.Site == h.Site && r.Submodule == h.Submodule
 	})

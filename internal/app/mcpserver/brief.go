@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -35,10 +35,10 @@ func inBrief(r report.Report) answer {
 }
 
 // briefPage keeps the headline of the whole report, which counts all its sites.
-func briefPage(whole report.Report, a answer) *render.Page {
-	v := render.NewView(a.Report)
-	v.Headline = render.NewView(whole).Headline
-	page := &render.Page{}
+func briefPage(whole report.Report, a answer) *reporttext.Page {
+	v := reporttext.NewView(a.Report)
+	v.Headline = reporttext.NewView(whole).Headline
+	page := &reporttext.Page{}
 	page.Report(v)
 	page.Line("")
 	page.Line(fmt.Sprintf("Safe, and left out: %s and %s", words.Count(a.LeftOut.Sites, "site"), words.Count(a.LeftOut.Holdings, "holding")))

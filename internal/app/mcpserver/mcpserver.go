@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -124,7 +124,7 @@ func (s server) addTool(m *mcp.Server, name string, read reader, title, descript
 			err = briefPage(r, a).Print(&text)
 		} else {
 			// A report without the four answers comes out as plain text.
-			err = render.Explanation(&text, r, render.Style{})
+			err = reporttext.Explanation(&text, r, reporttext.Style{})
 		}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text.String()}}}, a, err
 	})
@@ -136,6 +136,6 @@ func (s server) resource(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.
 		return nil, err
 	}
 	var text strings.Builder
-	err = render.JSON(&text, r)
+	err = reporttext.JSON(&text, r)
 	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: ReportURI, MIMEType: "application/json", Text: text.String()}}}, err
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -24,14 +24,14 @@ const mostRecent = 50
 
 // A run is a transcript that this server wrote.
 type run struct {
-	ID         string          `json:"id"`
-	Time       time.Time       `json:"time"`
-	Repository string          `json:"repository"`
-	Head       string          `json:"head"`
-	Outcome    report.Outcome  `json:"outcome"`
-	Digest     string          `json:"digest"`
-	Standing   render.Standing `json:"-"`
-	Headline   string          `json:"-"`
+	ID         string              `json:"id"`
+	Time       time.Time           `json:"time"`
+	Repository string              `json:"repository"`
+	Head       string              `json:"head"`
+	Outcome    report.Outcome      `json:"outcome"`
+	Digest     string              `json:"digest"`
+	Standing   reporttext.Standing `json:"-"`
+	Headline   string              `json:"-"`
 	file       string
 }
 
@@ -76,7 +76,7 @@ func (a *archive) add(dir string, r report.Report) {
 	for _, kept := range a.latest {
 		current[kept.Transcript] = true
 	}
-	v := render.NewView(r)
+	v := reporttext.NewView(r)
 	runs := []run{{
 		ID: runID(r.Transcript), Time: time.Now().UTC(), Repository: r.Repository.Path, Head: r.Repository.Head,
 		Outcome: r.Outcome, Digest: r.Digest, Standing: v.Standing, Headline: v.Headline, file: r.Transcript,

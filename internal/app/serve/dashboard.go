@@ -8,8 +8,8 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/app/discover"
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
-	"github.com/converge-gate/converge-gate/internal/view/render"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -18,7 +18,7 @@ import (
 var (
 	//go:embed dashboard.html
 	dashboardSource string
-	dashboardPage   = show.NewLayout[dashboard](dashboardSource)
+	dashboardPage   = transcriptpage.NewLayout[dashboard](dashboardSource)
 )
 
 type dashboard struct {
@@ -40,12 +40,12 @@ type dashboard struct {
 type panel struct {
 	discover.Reading
 	// Standing and Headline take its doubts into account, which its view does not know of.
-	Standing render.Standing
+	Standing reporttext.Standing
 	Headline string
-	View     render.View
-	Forest   show.Forest
+	View     reporttext.View
+	Forest   transcriptpage.Forest
 
-	AtRisk, Unproved, Waived []show.Finding
+	AtRisk, Unproved, Waived []transcriptpage.Finding
 	ToSave                   []report.Holding
 	// Save and Clean are the gate's commands for this repository, and Plan is what the latter would do.
 	// It is nil while that is being worked out.
@@ -63,7 +63,7 @@ func (d dashboard) Within(path string) string { return strings.TrimPrefix(path, 
 func newDashboard(c Config, s discover.Summary, plans map[string]*plan.Plan) dashboard {
 	d := dashboard{Summary: s, Recursive: c.Recursive}
 	d.Clean = c.command("clean", "--recursive", s.Directory)
-	var standings []render.Standing
+	var standings []reporttext.Standing
 	for _, reading := range s.Repositories {
 		p := newPanel(reading)
 		p.Save = c.command("save", "-C", reading.Path)
@@ -83,7 +83,7 @@ func newDashboard(c Config, s discover.Summary, plans map[string]*plan.Plan) das
 	case len(standings) == 0:
 		d.Headline = "found no repository"
 	default:
-		d.Headline = "of " + words.Count(len(standings), "repository") + ", " + render.CountStandings(standings)
+		d.Headline = "of " + words.Count(len(standings), "repository") + ", " + reporttext.CountStandings(standings)
 	}
 	return d
 }
@@ -112,11 +112,11 @@ func (g *gain) add(p *plan.Plan) {
 }
 
 func newPanel(reading discover.Reading) panel {
-	p := panel{Reading: reading, Standing: render.StandingOf(reading.Outcome, nil)}
+	p := panel{Reading: reading, Standing: reporttext.StandingOf(reading.Outcome, nil)}
 	if r := reading.Report; r != nil {
 		p.addReport(*r)
 	}
-	if len(reading.Doubts) > 0 && p.Standing == render.CouldNotTell {
+	if len(reading.Doubts) > 0 && p.Standing == reporttext.CouldNotTell {
 		p.Headline = reading.Doubts[0]
 	}
 	return p
@@ -124,10 +124,10 @@ func newPanel(reading discover.Reading) panel {
 
 func (p *panel) addReport(r report.Report) {
 	p.Page = pageOf(r.Transcript)
-	p.View = render.NewView(r)
-	p.Standing = render.StandingOf(p.Outcome, r.Reasons())
+	p.View = reporttext.NewView(r)
+	p.Standing = reporttext.StandingOf(p.Outcome, r.Reasons())
 	p.Headline = p.View.Headline
-	p.Forest = show.NewForest(p.View, p.Page)
+	p.Forest = transcriptpage.NewForest(p.View, p.Page)
 	for _, f := range p.Forest.Findings() {
 		switch {
 		case f.Waived:

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
-	"github.com/converge-gate/converge-gate/internal/view/show"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -25,7 +25,9 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /{$}", s.reading(func(w http.ResponseWriter, got snapshot) { reply(w, htmlType, got.page) }))
 	mux.HandleFunc("GET /api/v1/convergence", s.reading(func(w http.ResponseWriter, got snapshot) { reply(w, jsonType, got.json) }))
 	mux.HandleFunc("GET /api/v1/transcripts", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, jsonType, encoded(func(w io.Writer) error { return render.JSON(w, map[string][]run{"transcripts": s.archive.recent()}) }))
+		reply(w, jsonType, encoded(func(w io.Writer) error {
+			return reporttext.JSON(w, map[string][]run{"transcripts": s.archive.recent()})
+		}))
 	})
 	mux.HandleFunc("GET /api/v1/transcripts/{id}", s.transcript(func(w http.ResponseWriter, r *http.Request, file string) {
 		w.Header().Set("Content-Type", "application/jsonl")
@@ -110,7 +112,7 @@ func (l *lastPage) of(ctx context.Context, file string) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	page, err := encoded(show.NewRun(audit).HTML)()
+	page, err := encoded(transcriptpage.NewRun(audit).HTML)()
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/app/discover"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/view/render"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -42,9 +42,9 @@ func (s *Server) takeSnapshot(ctx context.Context, c Config) snapshot {
 			case err != nil:
 				return err
 			case c.Recursive:
-				return render.JSON(w, answer)
+				return reporttext.JSON(w, answer)
 			}
-			return render.JSON(w, answer.Repositories[0].Report)
+			return reporttext.JSON(w, answer.Repositories[0].Report)
 		}),
 		page: encoded(func(w io.Writer) error {
 			d := newDashboard(c, summary, s.planner.current(summary))
@@ -110,5 +110,5 @@ func readAll(ctx context.Context, o gate.Options, a *archive) (discover.Summary,
 
 // worse keeps a pass from outliving a second reading that found more.
 func worse(a, b report.Outcome) report.Outcome {
-	return slices.MinFunc([]report.Outcome{a, b}, render.WorstFirst)
+	return slices.MinFunc([]report.Outcome{a, b}, reporttext.WorstFirst)
 }

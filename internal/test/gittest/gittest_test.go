@@ -41,7 +41,7 @@ func TestTheTestCacheSeesWhatGoWouldBuild(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, action := range map[string]string{
-		"go.mod": "stat", "go.sum": "stat", "cmd/converge-gate": "open", "internal/rules": "open", "internal/view/show/assets": "open",
+		"go.mod": "stat", "go.sum": "stat", "cmd/converge-gate": "open", "internal/rules": "open", "internal/view/transcriptpage/assets": "open",
 	} {
 		want := action + " " + filepath.Join(gittest.ProjectRoot(), name) + "\n"
 		if !strings.Contains(string(log), want) {

@@ -1,0 +1,53 @@
+package cleanplan
+
+import (
+	"cmp"
+
+	"github.com/converge-gate/converge-gate/internal/act/clean"
+	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/rules/plan"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// Cleaned adds what came of the plans to a page.
+func Cleaned(p *reporttext.Page, jobs []*clean.Job) {
+	for _, j := range jobs {
+		if len(j.Results) == 0 {
+			continue
+		}
+		outcome(p, "removed", j.Results, ", and freed "+reporttext.Bytes(j.Freed)+", in "+j.Repository)
+		if j.Entry != "" {
+			p.Line("To bring it back: " + words.Command("converge-gate", "undo", "-C", j.Clone(), j.Entry))
+		}
+		if j.Transcript != "" {
+			p.Spans(reporttext.Span{Text: "transcript: " + words.Name(j.Transcript), Colour: reporttext.Faint})
+		}
+	}
+}
+
+// outcome counts what was done, and gives a line to each result that is not as planned.
+func outcome(p *reporttext.Page, verb string, results []trash.Result, rest string) {
+	done := map[plan.Kind]int{}
+	for _, r := range results {
+		if r.Done {
+			done[r.Kind]++
+		}
+	}
+	what := tally(count{done[plan.WorktreeKind], "worktree"}, count{done[plan.BranchKind], "branch"},
+		count{done[plan.ArtifactKind], "disposable directory"}, count{done[plan.EntryKind], "trash entry"})
+	colour := reporttext.Green
+	if !trash.AllDone(results) {
+		colour = reporttext.Yellow
+	}
+	p.Line("")
+	p.Wrap(reporttext.Span{Text: verb + " ", Colour: colour}, "  ", cmp.Or(what, "nothing")+rest)
+	for _, r := range results {
+		switch {
+		case !r.Done:
+			p.Wrap(reporttext.Span{Text: "  not done: ", Colour: reporttext.Red}, "    ", title(r.Kind, r.Name)+": "+r.Message)
+		case r.Message != "":
+			p.Wrap(reporttext.Span{Text: "  "}, "    ", title(r.Kind, r.Name)+": "+r.Message)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package cleanplan
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/rules/plan"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// Undo adds the plan of an undo to a page.
+func Undo(p *reporttext.Page, u *trash.Undo, now time.Time) {
+	if u.Entry == "" {
+		p.Wrap(reporttext.Span{Text: "nothing to undo: ", Colour: reporttext.Bold}, "  ", "the trash of "+u.Repository+" is empty")
+		return
+	}
+	what := tally(count{len(u.Worktrees), "worktree"}, count{len(u.Branches), "branch"})
+	p.Wrap(reporttext.Span{Text: "brings back ", Colour: reporttext.Green}, "  ",
+		cmp.Or(what, "nothing")+" from "+u.Entry+", "+plan.Age(now.Sub(u.Time))+" ago, in "+u.Repository)
+	for _, name := range u.Worktrees {
+		row(p, "worktree", name)
+	}
+	for _, name := range u.Branches {
+		row(p, "branch", name)
+	}
+	p.Paragraph("", "Disposable output is not brought back, and nothing is overwritten.")
+}
+
+// Undone adds what came of it.
+func Undone(p *reporttext.Page, u *trash.Undo) {
+	if u.Entry == "" {
+		return
+	}
+	outcome(p, "brought back", u.Results, "")
+	if !trash.AllDone(u.Results) {
+		p.Paragraph("", "The rest is still in the trash, and the same command tries again.")
+	}
+}
+
+func size(entries []plan.Entry) string {
+	var bytes int64
+	for _, e := range entries {
+		bytes += e.Bytes
+	}
+	return reporttext.Bytes(bytes)
+}
+
+// Trash adds what a trash holds to a page.
+func Trash(p *reporttext.Page, l trash.Listing, now time.Time) {
+	if len(l.Entries) == 0 {
+		p.Paragraph("", "the trash of "+l.Repository+" is empty")
+		return
+	}
+	p.Wrap(reporttext.Span{Text: size(l.Entries) + " ", Colour: reporttext.Bold}, "  ", "in "+words.Count(len(l.Entries), "entry")+", in the trash of "+l.Repository)
+	entries(p, l.Entries, now)
+}
+
+func entries(p *reporttext.Page, all []plan.Entry, now time.Time) {
+	for _, e := range all {
+		p.Line("")
+		about := "  " + reporttext.Bytes(e.Bytes)
+		if !e.Time.IsZero() {
+			about += ", " + plan.Age(now.Sub(e.Time)) + " ago"
+		}
+		p.Spans(reporttext.Span{Text: e.ID, Colour: reporttext.Bold}, reporttext.Span{Text: about})
+		if len(e.Worktrees) > 0 {
+			row(p, "worktrees", some(e.Worktrees))
+		}
+		if len(e.Branches) > 0 {
+			row(p, "branches", some(e.Branches))
+		}
+		for _, held := range e.Holds {
+			row(p, "only here", held)
+		}
+		if len(e.Holds) == 0 {
+			row(p, "only here", "nothing but output and reflogs")
+		}
+	}
+}
+
+// Emptying adds the plan to empty a trash to a page.
+func Emptying(p *reporttext.Page, e *trash.Emptying, now time.Time) {
+	if len(e.Entries) == 0 {
+		p.Wrap(reporttext.Span{Text: "nothing to delete ", Colour: reporttext.Bold}, "  ", "in the trash of "+e.Repository)
+	} else {
+		p.Wrap(reporttext.Span{Text: "frees " + size(e.Entries) + ": ", Colour: reporttext.Red}, "  ",
+			words.Count(len(e.Entries), "entry")+" would be deleted for good from the trash of "+e.Repository)
+	}
+	entries(p, e.Entries, now)
+	if len(e.PassedOver) > 0 {
+		p.Heading("Stays, unless you name it: converge-gate trash empty ID")
+	}
+	for _, entry := range e.PassedOver {
+		p.Wrap(reporttext.Span{Text: "  " + entry.ID + ": "}, "    ", entry.Guard)
+	}
+}
+
+// Emptied adds what came of it.
+func Emptied(p *reporttext.Page, e *trash.Emptying) {
+	if len(e.Results) > 0 {
+		outcome(p, "deleted", e.Results, "")
+	}
+}

@@ -1,0 +1,125 @@
+// Package jobsummary lays a report out for a job of GitHub Actions.
+//
+//  1. The Action describes its run in a [Step].
+//  2. [Step.Summary] writes the answer, what to do about it, and then the evidence, on a [Page].
+//  3. The page gives each list a budget, since the runner drops a summary that is too long.
+//
+// [NewView] leaves out what is of use only on the runner. [Annotation] words one finding,
+// and [ByImportance] says which come first.
+package jobsummary
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/markdown"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/transcripts"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A Step is what the summary says of one run of the Action.
+type Step struct {
+	View reporttext.View
+	// FailOn is the input of that name, and Fails says whether the outcome blocks under it.
+	FailOn string
+	Fails  bool
+	// EventSHA is the commit that triggered the run.
+	EventSHA string
+	// Artifact names the upload that has the transcript. It is empty if there is none.
+	Artifact string
+	// Warnings are about the step itself.
+	Warnings []string
+	// Transcript is nil if there is none to show.
+	Transcript *transcripts.Transcript
+	// Rescues is set if the step was asked to rescue, and DescribeRescue adds what came of that.
+	Rescues        bool
+	DescribeRescue func(*Page)
+}
+
+// Summary is for a reviewer: the answer, what to do about it, then the evidence.
+func (s Step) Summary() string {
+	v := WithoutFlags(s.View)
+	p := &Page{}
+	p.Paragraph("## converge-gate: " + v.Outcome.String())
+	p.Paragraph("**" + Text(strings.ToUpper(v.Headline[:1])+v.Headline[1:]) + "**")
+	p.Paragraph(s.facts())
+	p.reasons("### At risk", v.AtRisk)
+	p.reasons("### Could not tell", v.Unproved)
+	s.advise(p)
+	if s.DescribeRescue != nil {
+		s.DescribeRescue(p)
+	}
+	notes := slices.Concat(s.Warnings, v.Notes)
+	p.List("### Notes\n\n", len(notes), func(i int) string { return "- " + Text(notes[i]) + "\n" })
+	p.reasons("### Waived", v.Waived)
+	if len(v.Sites) > 0 && v.Sites[0].Proof != nil {
+		p.Paragraph("### Proof\n\n" + Text(v.Sites[0].Proof.Message))
+	}
+	p.holdings(v.Holdings)
+	p.forest(v.Forest)
+	if s.Transcript != nil {
+		p.probes(s.Transcript.Probes)
+	}
+	return p.String()
+}
+
+func (s Step) facts() string {
+	repo := s.View.Repository
+	verdict := "passes"
+	if s.Fails {
+		verdict = "fails"
+	}
+	lines := []string{"The step " + verdict + ", with " + Code("fail-on: "+s.FailOn), "Checkout: " + Code(repo.Path)}
+	if repo.Head != "" {
+		lines[1] += " at " + Code(repo.Head)
+	}
+	if repo.Branch != "" {
+		lines[1] += " on " + Code(repo.Branch)
+	}
+	if event := s.EventSHA; event != "" && event != repo.Head {
+		lines = append(lines, "Triggered by: "+Code(event))
+	}
+	if repo.Config != nil {
+		lines = append(lines, "Config: "+Code(repo.Config.Source))
+	}
+	if s.View.Transcript != "" {
+		where := "on the runner at " + Code(s.View.Transcript)
+		if s.Artifact != "" {
+			where = "in the artifact " + Code(s.Artifact)
+		}
+		lines = append(lines, "Transcript: "+where+", SHA-256 "+Code(s.View.Digest))
+	}
+	return "- " + strings.Join(lines, "\n- ")
+}
+
+func (p *Page) reasons(heading string, reasons []verdict.Reason) {
+	reasons = ByImportance(reasons)
+	p.List(heading+"\n\n", len(reasons), func(i int) string { return reporttext.NewFinding(reasons[i]).Markdown() })
+}
+
+func (p *Page) holdings(all []report.Holding) {
+	p.List("### Holdings\n\n"+row("Holding", "Disposition", "Detail")+row("---", "---", "---"), len(all), func(i int) string {
+		h := all[i]
+		disposition := string(h.Disposition)
+		if h.Waived {
+			disposition += " (waived)"
+		}
+		return row(cell(reporttext.Title(h)), cell(disposition), cell(h.Message))
+	})
+}
+
+func (p *Page) forest(rows []reporttext.Row) {
+	p.List("### Forest\n\n"+row("Site", "Outcome", "Detail")+row("---", "---", "---"), len(rows), func(i int) string {
+		r := rows[i]
+		// A browser would collapse the drawing's plain spaces.
+		return row(strings.ReplaceAll(r.Branches, " ", "&nbsp;")+markdown.CodeCell(markdown.Clip(r.Name)), r.Label, cell(r.Detail))
+	})
+}
+
+// more is the line that ends a list which was cut short.
+func more(n int) string {
+	return "_… and " + words.Count(n, "more entry") + ", in `report.json` and the transcript._"
+}

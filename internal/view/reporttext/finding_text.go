@@ -1,0 +1,55 @@
+package reporttext
+
+import (
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// Finding lays one finding out as text, under a line that has named its site.
+func (p *Page) Finding(indent string, f Finding) {
+	if p.WholeLists {
+		f = f.Whole()
+	} else {
+		f = f.brief()
+	}
+	lead, detail := indent+string(f.Code), f.Detail
+	if detail != "" {
+		lead += ": "
+	}
+	if f.Waived {
+		detail += " (waived)"
+	}
+	indent += "  "
+	p.Wrap(Span{lead, Bold}, indent, detail)
+	for _, item := range f.Items {
+		if !p.WholeLists {
+			item = clip(item, Width-len(indent))
+		}
+		p.Spans(Span{indent + item, Faint})
+	}
+	if f.Cut {
+		p.Spans(Span{indent + f.Rest(), Faint})
+	}
+	if f.Hint != "" {
+		p.Wrap(Span{indent + "hint: ", Faint}, indent+"  ", f.Hint)
+	}
+	for _, waiver := range f.WaivedBy {
+		p.Wrap(Span{indent + "waived by ", Faint}, indent+"  ", waiver)
+	}
+	if f.ToWaive != "" {
+		p.Spans(Span{indent + "to waive: ", Faint}, Span{Text: f.ToWaive})
+	}
+}
+
+// Findings adds reasons, each run of them under the name of its site.
+func (p *Page) Findings(indent string, reasons []verdict.Reason) {
+	p.findings(View{}, indent, reasons)
+}
+
+func (p *Page) findings(v View, indent string, reasons []verdict.Reason) {
+	for i, r := range reasons {
+		if i == 0 || r.Site != reasons[i-1].Site {
+			p.Line(indent + SiteName(r.Site))
+		}
+		p.Finding(indent+"  ", v.Finding(r))
+	}
+}

@@ -1,0 +1,84 @@
+package reporttext
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// longRun is the number of safe sites in a row from which they share one line.
+const longRun = 6
+
+func (p *Page) forest(v View) {
+	p.Line("")
+	where := v.Repository.Path
+	if v.Repository.Head != "" {
+		where += " at " + words.Short(v.Repository.Head)
+	}
+	p.Spans(Span{where, Bold})
+	const widestName = 48
+	forest := foldSafeRuns(v.Forest)
+	names, labels := 0, 0
+	for _, row := range forest {
+		names = max(names, min(widestName, utf8.RuneCountInString(row.Branches+row.Name)))
+		labels = max(labels, len(row.Label))
+	}
+	for _, row := range forest {
+		name, size := "  "+pad(row.Branches+row.Name, names)+"  ", ""
+		if row.Bytes != nil {
+			size = Bytes(*row.Bytes)
+		}
+		if v.Space != nil {
+			size = fmt.Sprintf("%8s  ", size)
+		}
+		room := Width - utf8.RuneCountInString(name) - labels - 2 - len(size)
+		p.Spans(Span{Text: name}, Span{pad(row.Label, labels), row.Standing.Colour()}, Span{Text: "  " + size + clip(row.Detail, max(room, 12))})
+	}
+}
+
+// foldSafeRuns replaces each long run of safe siblings, and the sites in them, with one row.
+func foldSafeRuns(forest []Row) []Row {
+	var folded []Row
+	for len(forest) > 0 {
+		first, length := forest[0], 0
+		for length < len(forest) && forest[length].Standing.IsSafe() && forest[length].Depth >= first.Depth {
+			length++
+		}
+		// The clone keeps its own row, so that there is a forest left to see.
+		if length < longRun || first.Path == "." {
+			folded = append(folded, first)
+			forest = forest[1:]
+			continue
+		}
+		folded = append(folded, sumUp(forest[:length]))
+		forest = forest[length:]
+	}
+	return folded
+}
+
+func sumUp(run []Row) Row {
+	first := run[0]
+	sum := Row{Name: words.Count(len(run), "site"), Standing: first.Standing, Label: first.Label}
+	last := first
+	for _, row := range run {
+		// A site's size has those of the sites in it.
+		if row.Depth != first.Depth {
+			continue
+		}
+		last = row
+		if row.Bytes == nil {
+			continue
+		}
+		if sum.Bytes == nil {
+			sum.Bytes = new(int64)
+		}
+		*sum.Bytes += *row.Bytes
+	}
+	sum.Branches = last.Branches
+	sum.Detail = first.Name + " to " + last.Name
+	if first.Path == last.Path {
+		sum.Detail = first.Name + " and the sites in it"
+	}
+	return sum
+}

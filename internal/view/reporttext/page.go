@@ -1,0 +1,110 @@
+package reporttext
+
+import (
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+)
+
+// Width is the number of columns that text fits, commands and long names aside.
+const Width = 100
+
+// A Style says what the output can show.
+type Style struct{ Colour bool }
+
+// A Colour is an ANSI graphic rendition.
+type Colour string
+
+// The colours.
+const (
+	Plain  Colour = ""
+	Bold   Colour = "1"
+	Faint  Colour = "2"
+	Red    Colour = "1;31"
+	Green  Colour = "1;32"
+	Yellow Colour = "1;33"
+)
+
+// ColourOf returns the colour of an outcome.
+func ColourOf(o report.Outcome) Colour {
+	return map[int]Colour{0: Green, 1: Red, 3: Yellow}[o.ExitCode()]
+}
+
+// A Page collects lines of text. Whatever is put on it stays text: it cannot
+// move a terminal's cursor, start a new line or command a CI runner.
+type Page struct {
+	Style
+	// WholeLists makes a finding list all its files, and not the first few.
+	WholeLists bool
+
+	b strings.Builder
+}
+
+// A Span is a piece of a line.
+type Span struct {
+	Text   string
+	Colour Colour
+}
+
+// Spans adds one line, unwrapped.
+func (p *Page) Spans(spans ...Span) {
+	var line strings.Builder
+	for _, s := range spans {
+		text := words.Escape(s.Text)
+		if p.Colour && s.Colour != Plain && text != "" {
+			line.WriteString("\x1b[" + string(s.Colour) + "m" + text + "\x1b[0m")
+		} else {
+			line.WriteString(text)
+		}
+	}
+	p.b.WriteString(words.Inert(strings.TrimRight(line.String(), " ")) + "\n")
+}
+
+// Line adds one line, unwrapped, as a command must be.
+func (p *Page) Line(text string) { p.Spans(Span{Text: text}) }
+
+// Heading starts a section.
+func (p *Page) Heading(text string) {
+	p.Line("")
+	p.Spans(Span{text, Bold})
+}
+
+// Wrap adds text after a lead, on as many lines as it takes, the later ones indented.
+func (p *Page) Wrap(lead Span, indent, text string) {
+	line, used := "", utf8.RuneCountInString(lead.Text)
+	for word := range strings.SplitSeq(words.Escape(text), " ") {
+		n := utf8.RuneCountInString(word)
+		if line != "" && used+n > Width {
+			p.Spans(lead, Span{Text: line})
+			lead = Span{Text: indent}
+			line = ""
+			used = utf8.RuneCountInString(indent)
+		}
+		line += word + " "
+		used += n + 1
+	}
+	p.Spans(lead, Span{Text: line})
+}
+
+// Paragraph adds indented, wrapped text.
+func (p *Page) Paragraph(indent, text string) { p.Wrap(Span{Text: indent}, indent, text) }
+
+// Print writes the page.
+func (p *Page) Print(w io.Writer) error {
+	_, err := io.WriteString(w, p.b.String())
+	return err
+}
+
+func pad(s string, width int) string {
+	return s + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(s)))
+}
+
+func clip(s string, width int) string {
+	if runes := []rune(s); len(runes) > width {
+		return string(runes[:max(0, width-1)]) + "…"
+	}
+	return s
+}

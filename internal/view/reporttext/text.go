@@ -1,0 +1,147 @@
+package reporttext
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// Text prints a report for a person: the answer, the findings, the forest, and what to type next.
+func Text(w io.Writer, r report.Report, style Style) error {
+	v, p := NewView(r), &Page{Style: style}
+	p.body(v)
+	p.closing(v, v.NextSteps())
+	return p.Print(w)
+}
+
+// Report adds a whole report, for a reader who is not at the machine that was read.
+func (p *Page) Report(v View) {
+	p.body(v)
+	p.closing(v, NextSteps{})
+}
+
+func (p *Page) body(v View) {
+	p.answer(v)
+	p.reasons(v, "At risk", v.AtRisk)
+	p.reasons(v, "Could not tell", v.Unproved)
+	p.reasons(v, "Waived", v.Waived)
+	p.forest(v)
+	p.proofs(v)
+	p.saved(v)
+}
+
+func (p *Page) answer(v View) {
+	p.Wrap(Span{v.Outcome.String() + ": ", ColourOf(v.Outcome)}, "  ", v.Headline)
+}
+
+func (p *Page) closing(v View, next NextSteps) {
+	if len(v.Notes) > 0 {
+		p.Heading("Notes")
+	}
+	for _, note := range v.Notes {
+		p.Wrap(Span{Text: "  - "}, "    ", note)
+	}
+	p.space(v)
+	if next.Clean != "" {
+		p.Heading("To remove the worktrees and branches that are finished, run")
+		p.Spans(Span{"  # It shows its plan and asks first.", Faint})
+		p.Line("  " + next.Clean)
+	}
+	if len(v.ToSave) > 0 {
+		p.Heading("To save the work, run")
+	}
+	if next.Save != "" {
+		p.Spans(Span{"  # It pushes checkpoint branches, and shows its plan and asks first.", Faint})
+		p.Line("  " + next.Save)
+		p.Heading("Or, with git alone")
+	}
+	for _, h := range v.ToSave {
+		p.Spans(Span{"  # " + Title(h) + ": " + string(h.Code), Faint})
+		p.leftOut(h)
+		p.Line("  " + h.Remedy)
+	}
+	if len(v.HeldBack) > 0 {
+		p.Heading("No command is offered for")
+	}
+	for _, h := range v.HeldBack {
+		p.Wrap(Span{Text: "  " + Title(h) + ": "}, "    ", h.LeftOut)
+	}
+	if v.Transcript != "" {
+		p.Line("")
+		p.Spans(Span{"Transcript: " + v.Transcript, Faint})
+	}
+}
+
+// leftOut is a comment on every line, so that the whole section can still be pasted.
+func (p *Page) leftOut(h report.Holding) {
+	if h.LeftOut != "" {
+		p.Wrap(Span{Text: "  # "}, "  # ", h.LeftOut)
+	}
+}
+
+// Bytes returns a size as people read it.
+func Bytes(n int64) string { return humanize.IBytes(uint64(max(0, n))) }
+
+func (p *Page) reasons(v View, heading string, reasons []verdict.Reason) {
+	if len(reasons) > 0 {
+		p.Heading(heading)
+		p.findings(v, "  ", reasons)
+	}
+}
+
+// proofs are shown for a few sites only. The report and the transcript have them all.
+func (p *Page) proofs(v View) {
+	if v.Outcome.ExitCode() != 0 || len(v.Sites) == 0 || v.Sites[0].Proof == nil || v.Command == report.RemovableCommand && len(v.Sites) > 3 {
+		return
+	}
+	p.Heading("Proof")
+	for _, s := range v.Sites {
+		if s.Proof != nil && (v.Command == report.RemovableCommand || s.Parent == "") {
+			p.Line("  " + SiteName(s.Path))
+			p.statement("    ", *s.Proof)
+		}
+	}
+}
+
+func (p *Page) statement(indent string, s verdict.Statement) {
+	p.Wrap(Span{Text: indent}, indent+"  ", s.Message)
+	if len(s.SetAside) > 0 {
+		const most = 10
+		list := strings.Join(s.SetAside[:min(most, len(s.SetAside))], ", ")
+		if len(s.SetAside) > most {
+			list += ", and more"
+		}
+		p.Wrap(Span{Text: indent + "set aside as disposable: "}, indent+"  ", list)
+	}
+}
+
+func (p *Page) saved(v View) {
+	count := map[report.Disposition]int{}
+	for _, h := range v.Holdings {
+		count[h.Disposition]++
+	}
+	if n := count[report.Integrated] + count[report.Published]; n > 0 && v.Command != report.RemovableCommand {
+		p.Line("")
+		p.Line(fmt.Sprintf("Saved elsewhere: %s (%d integrated, %d published)", words.Count(n, "holding"), count[report.Integrated], count[report.Published]))
+	}
+}
+
+func (p *Page) space(v View) {
+	if v.Space == nil {
+		return
+	}
+	p.Heading("Disk space")
+	p.Line(fmt.Sprintf("  %9s  in all", Bytes(v.Space.Total)))
+	if v.Command == report.RemovableCommand {
+		p.Line(fmt.Sprintf("  %9s  removable now", Bytes(v.Space.Removable)))
+	}
+	for _, gain := range v.Space.Gains {
+		p.Wrap(Span{Text: fmt.Sprintf("  %9s  ", "+"+Bytes(gain.Bytes))}, strings.Repeat(" ", 15), "with "+gain.Flags+" ("+words.Count(len(gain.Sites), "site")+")")
+	}
+}

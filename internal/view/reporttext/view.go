@@ -1,0 +1,189 @@
+package reporttext
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A View is a report arranged for reading. Every format for people starts from it.
+type View struct {
+	report.Report
+	// Headline follows the outcome: "work exists only here: 2 uncommitted files".
+	Headline string
+	Standing Standing
+	Forest   []Row
+	// AtRisk and Unproved are the reasons that block, by kind, and Waived the others.
+	AtRisk, Unproved, Waived []verdict.Reason
+	// ToSave are the holdings that block and have a remedy.
+	ToSave []report.Holding
+	// HeldBack are those that block and say why they have none.
+	HeldBack []report.Holding
+
+	// whole has the lists that the report cuts short, if they are known.
+	whole map[reasonKey]*finding.Finding
+}
+
+// A reasonKey finds a reason again where a report repeats it: in a parent site, or in an answer.
+type reasonKey struct {
+	site, submodule, message string
+	code                     verdict.Code
+}
+
+func keyOf(r verdict.Reason) reasonKey { return reasonKey{r.Site, r.Submodule, r.Message, r.Code} }
+
+// NewView arranges a report.
+func NewView(r report.Report) View {
+	reasons := r.Reasons()
+	v := View{Report: r, Standing: StandingOf(r.Outcome, reasons), Forest: rows(r)}
+	for _, reason := range reasons {
+		switch {
+		case reason.Waived:
+			v.Waived = append(v.Waived, reason)
+		case reason.Kind == verdict.Holds:
+			v.AtRisk = append(v.AtRisk, reason)
+		default:
+			v.Unproved = append(v.Unproved, reason)
+		}
+	}
+	for _, h := range r.Holdings {
+		switch {
+		case h.Code == "", h.Waived:
+		case h.Remedy != "":
+			v.ToSave = append(v.ToSave, h)
+		case h.LeftOut != "":
+			v.HeldBack = append(v.HeldBack, h)
+		}
+	}
+	v.Headline = v.headline()
+	return v
+}
+
+// NewWholeView arranges the result of a reading or a replay, whose findings have their lists whole.
+func NewWholeView(result reading.Result) View {
+	v := NewView(result.Report)
+	v.whole = map[reasonKey]*finding.Finding{}
+	for i, f := range result.Findings {
+		v.whole[keyOf(f.Reason)] = &result.Findings[i]
+	}
+	return v
+}
+
+// Finding is [NewFinding], with the whole list if the view has it.
+func (v View) Finding(r verdict.Reason) Finding {
+	return NewFinding(r).withWhole(v.whole[keyOf(r)])
+}
+
+// Label returns the view's standing as text.
+func (v View) Label() string { return string(v.Standing) }
+
+// WithoutPasses returns the view of a report that nothing confirms: what it finds is still shown, but nothing is safe.
+func (v View) WithoutPasses() View {
+	if v.Outcome.ExitCode() == 0 {
+		v.Outcome = report.Unknown
+		v.Standing = Unconfirmed
+		v.Headline = "the transcript records a pass, which is not confirmed"
+	}
+	v.Forest = slices.Clone(v.Forest)
+	for i, row := range v.Forest {
+		if row.Outcome.ExitCode() == 0 {
+			v.Forest[i].Outcome = report.Unknown
+			v.Forest[i].Standing = Unconfirmed
+			v.Forest[i].Label = string(Unconfirmed)
+		}
+	}
+	return v
+}
+
+func (v View) headline() string {
+	if v.Command == report.SearchCommand && len(v.Sites) > 1 {
+		return v.searchHeadline()
+	}
+	if v.Command == report.RemovableCommand && len(v.Sites) > 1 && v.Standing != SafeToRemove {
+		return fmt.Sprintf("of %d sites, %s", len(v.Sites), countRows(v.Forest))
+	}
+	switch v.Standing {
+	case Safe:
+		return "nothing would be lost"
+	case Waived:
+		return "nothing would be lost, apart from " + words.Count(len(v.Waived), "waived finding")
+	case SafeToRemove:
+		if len(v.Sites) == 0 {
+			return "there are no linked sites"
+		}
+		return words.Count(len(v.Sites), "site") + " safe to remove"
+	case AtRisk, Keep:
+		if len(v.Unproved) > 0 {
+			return "work exists only here: " + tally(v.AtRisk) + "; could not tell: " + tally(v.Unproved)
+		}
+		return "work exists only here: " + tally(v.AtRisk)
+	}
+	if len(v.Unproved) == 0 {
+		return "could not tell whether anything would be lost"
+	}
+	return "could not tell whether anything would be lost: " + tally(v.Unproved)
+}
+
+// searchHeadline counts the repositories of a search. Its first site is the directory, which may be one too.
+func (v View) searchHeadline() string {
+	repositories := v.Forest
+	if repositories[0].Kind != report.CloneSite {
+		repositories = repositories[1:]
+	}
+	return "of " + words.Count(len(repositories), "repository") + ", " + countRows(repositories)
+}
+
+func countRows(rows []Row) string {
+	var all []Standing
+	for _, row := range rows {
+		all = append(all, row.Standing)
+	}
+	return CountStandings(all)
+}
+
+// tally is one reason's summary, or the count of each code.
+func tally(reasons []verdict.Reason) string {
+	if len(reasons) == 1 {
+		return reasons[0].Summary
+	}
+	var codes, parts []string
+	count := map[string]int{}
+	for _, r := range reasons {
+		count[string(r.Code)]++
+		if count[string(r.Code)] == 1 {
+			codes = append(codes, string(r.Code))
+		}
+	}
+	for _, code := range codes {
+		parts = append(parts, fmt.Sprintf("%d %s", count[code], code))
+	}
+	return words.Count(len(reasons), "finding") + " (" + strings.Join(parts, ", ") + ")"
+}
+
+// Title says what a holding is: "branch wip".
+func Title(h report.Holding) string {
+	title := string(h.Kind) + " " + h.Name
+	switch h.Kind {
+	case report.DetachedHolding:
+		title = "detached commit " + words.Short(h.Commit)
+		if h.Site != "." {
+			title += " of " + h.Site
+		}
+	case report.StashHolding, report.RefHolding:
+		title = h.Name
+	case report.WorktreeHolding:
+		if h.Name == "." {
+			title = "the main working tree"
+		}
+	}
+	if h.Submodule != "" {
+		title += ", submodule " + h.Submodule
+	}
+	return title
+}

@@ -1,0 +1,247 @@
+package transcriptpage
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/transcripts"
+)
+
+// One answer serves many findings: the refs of 250 branches come in one list. So for each
+// finding and each probe that it cites:
+//
+//  1. Work out what the finding is about: its files, or its ref and its commits.
+//  2. Decode the answer, well past where a page cuts it, and pick the lines about those.
+//  3. For commits, add what they were compared with.
+//
+// This only chooses lines to show first. It decides nothing, and the whole answer follows.
+
+// A bearing is the part of one answer that one finding rests on.
+type bearing struct {
+	// Finding is its number among the report's reasons, from 0.
+	Finding int
+	Title   string
+	// Lines are about the finding itself, and More counts those that are left out.
+	Lines []string
+	More  int
+	// Against is what its commits were compared with.
+	Against []string
+}
+
+const (
+	mostBearings = 4000
+	mostLines    = 50
+	mostAgainst  = 6
+	// mostItems is how many of a finding's files are looked for.
+	mostItems = 200
+)
+
+// An indexed answer is decoded, with its lines by key.
+type indexed struct {
+	probe transcripts.Probe
+	lines []line
+	at    map[string][]int
+	// commits is the graph in an answer that lists commits, and against are the commits that they were compared with.
+	commits map[string]parse.Commit
+	against []string
+	// covered are the commits of that graph which a remote's ref reaches.
+	covered map[string]bool
+}
+
+// A picker finds the bearings of one run, within a fixed effort.
+type picker struct {
+	glossary
+	report  report.Report
+	bySeq   map[int]transcripts.Probe
+	answers map[int]*indexed
+	// room is how much more may be decoded, and steps how many more commits may be visited.
+	room, steps int
+}
+
+// bearings returns what bears on each finding, by the number of the probe.
+func (r *Run) bearings(g glossary) map[int][]bearing {
+	p := picker{glossary: g, report: r.result.Report, bySeq: map[int]transcripts.Probe{}, answers: map[int]*indexed{}, room: 8 << 20, steps: 2 << 20}
+	for _, asked := range r.transcript.Probes {
+		p.bySeq[asked.Answer.Seq] = asked
+	}
+	directories := map[string]string{}
+	for _, site := range p.report.Sites {
+		if site.Directory != nil {
+			directories[site.Path] = *site.Directory
+		}
+	}
+	all, count := map[int][]bearing{}, 0
+	for i, f := range r.result.Findings {
+		if count >= mostBearings {
+			break
+		}
+		var cited []*indexed
+		for _, seq := range f.Probes[:min(len(f.Probes), mostLinks)] {
+			cited = append(cited, p.answer(seq))
+		}
+		commits, against := p.commitsOf(f, cited)
+		for _, answer := range cited {
+			keys := slices.Concat(commits, itemKeys(f, path.Join(directories[f.Site], f.Submodule), answer.probe.Question))
+			b := p.pick(answer, keys)
+			if len(b.Lines) == 0 {
+				continue
+			}
+			b.Finding = i
+			b.Title = clipName(reporttext.NewFinding(f.Reason).Name()) + ": " + clipName(f.Summary)
+			if op := answer.probe.Question.Op; len(commits) > 0 && (op == probe.Refs || op == probe.Commits) {
+				b.Against = against
+			}
+			all[answer.probe.Answer.Seq] = append(all[answer.probe.Answer.Seq], b)
+			count++
+		}
+	}
+	return all
+}
+
+func (p *picker) answer(seq int) *indexed {
+	if p.answers[seq] != nil {
+		return p.answers[seq]
+	}
+	asked := p.bySeq[seq]
+	room := min(p.room, 4<<20)
+	p.room -= sizeOf(asked.Answer.Stdout, room)
+	a := &indexed{probe: asked, lines: decodeAnswer(asked, room), at: map[string][]int{}}
+	for i, l := range a.lines {
+		a.at[l.key] = append(a.at[l.key], i)
+	}
+	delete(a.at, "")
+	if asked.Question.Op == probe.Commits {
+		p.readGraph(a, room)
+	}
+	p.answers[seq] = a
+	return a
+}
+
+func (p *picker) readGraph(a *indexed, room int) {
+	commits, _ := parse.Commits(head(a.probe.Answer.Stdout, room)) // an excerpt is cut off, and still of use
+	a.commits = map[string]parse.Commit{}
+	var elsewhere []string
+	for _, c := range commits {
+		a.commits[c.ID] = c
+		if p.isElsewhere(c.ID) {
+			elsewhere = append(elsewhere, c.ID)
+		}
+	}
+	a.covered = map[string]bool{}
+	for _, id := range p.walk(a, elsewhere, nil) {
+		a.covered[id] = true
+	}
+	input := head(a.probe.Question.Input, room)
+	p.room = max(0, p.room-sizeOf(input, room))
+	for _, record := range records(input) {
+		// One with no name is a commit in the history of one that has.
+		if id, excluded := strings.CutPrefix(record, "^"); excluded && p.names[id] != nil && len(a.against) <= mostAgainst {
+			a.against = append(a.against, id)
+		}
+	}
+}
+
+// walk returns the commits of an answer's range that the tips reach without passing one to stop at.
+func (p *picker) walk(a *indexed, tips []string, stop map[string]bool) []string {
+	var reached []string
+	seen := map[string]bool{}
+	for queue := slices.Clone(tips); len(queue) > 0 && p.steps > 0; queue = queue[1:] {
+		p.steps--
+		c, listed := a.commits[queue[0]]
+		if listed && !c.Boundary && !seen[c.ID] && !stop[c.ID] {
+			seen[c.ID] = true
+			reached = append(reached, c.ID)
+			queue = append(queue, c.Parents...)
+		}
+	}
+	return reached
+}
+
+// commitsOf returns a finding's commits, and the lines that name what they were compared with.
+func (p *picker) commitsOf(f finding.Finding, cited []*indexed) (commits, against []string) {
+	if f.Holding.Commit == "" || f.Holding.Kind == report.WorktreeHolding {
+		return nil, nil
+	}
+	tip := []string{f.Holding.Commit}
+	commits = tip
+	var compared []string
+	for _, a := range cited {
+		compared = append(compared, a.against...)
+		// The rules know which remotes count. So a walk is believed only if it finds as many commits as they did.
+		for _, stop := range []map[string]bool{a.covered, nil} {
+			if found := p.walk(a, tip, stop); len(found) == f.Count && len(found) > len(commits) {
+				commits = found
+			}
+		}
+	}
+	for _, id := range append(p.pushedBase(commits, cited), compared...) {
+		text := p.spell(line{before: p.name(id, true) + " at ", id: id, isName: true})
+		switch {
+		case slices.Contains(against, text):
+		case len(against) == mostAgainst:
+			return commits, append(against, "and more")
+		default:
+			against = append(against, text)
+		}
+	}
+	return commits, against
+}
+
+// pushedBase returns the commit at which a branch was last pushed, if its unpushed commits start from one.
+func (p *picker) pushedBase(commits []string, cited []*indexed) []string {
+	oldest := commits[len(commits)-1]
+	for _, a := range cited {
+		if parents := a.commits[oldest].Parents; len(parents) > 0 && p.isElsewhere(parents[0]) {
+			return []string{parents[0]}
+		}
+	}
+	return nil
+}
+
+// itemKeys spells a finding's files and refs as the answer to a question would.
+func itemKeys(f finding.Finding, tree string, q probe.Question) []string {
+	keys := []string{f.Holding.Ref}
+	// A walk starts further down than the working tree.
+	start, _ := paths.Rel(tree, q.Path)
+	for _, item := range f.All[:min(len(f.All), mostItems)] {
+		name := strings.TrimPrefix(item.Name, start+"/")
+		keys = append(keys, name, strings.TrimSuffix(name, "/"))
+		// Git names only the directory, if all of it is new or ignored.
+		for i := range min(len(name), 512) {
+			if name[i] == '/' {
+				keys = append(keys, name[:i+1])
+			}
+		}
+	}
+	return keys
+}
+
+// clipLine bounds a line that may be picked for many findings.
+func clipLine(s string) string { return clipTo(s, 400) }
+
+func (p *picker) pick(a *indexed, keys []string) bearing {
+	var found []int
+	slices.Sort(keys)
+	total := 0
+	for _, key := range slices.Compact(keys) {
+		total += len(a.at[key])
+		found = append(found, a.at[key][:min(len(a.at[key]), mostLines)]...)
+	}
+	slices.Sort(found)
+	var b bearing
+	for _, i := range found[:min(len(found), mostLines)] {
+		l := a.lines[i]
+		l.before = clipLine(l.before)
+		l.after = clipLine(l.after)
+		b.Lines = append(b.Lines, p.spell(l))
+	}
+	b.More = total - len(b.Lines)
+	return b
+}
