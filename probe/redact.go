@@ -3,12 +3,12 @@ package probe
 import (
 	"strings"
 
-	redaction "github.com/converge-gate/converge-gate/internal/format/redact"
+	"github.com/converge-gate/converge-gate/internal/secret"
 )
 
-const redacted = redaction.Marker
+const redacted = secret.Marker
 
-func redact(s string) string { return redaction.Text(s) }
+func redact(s string) string { return secret.Redact(s) }
 
 // configKeys selects what the rules need. The rest of the config is never read.
 const configKeys = `^(filter\..*\.(clean|process|smudge|required)` +
@@ -30,10 +30,10 @@ func redactConfig(out string) string {
 		case program && value != "":
 			value = redacted
 		case !strings.HasSuffix(key, ".fetch"):
-			value = redaction.URL(value)
+			value = secret.RedactURL(value)
 		}
 		if dot := strings.LastIndexByte(key, '.'); section != "filter" && dot > len(section) {
-			key = section + "." + redaction.URL(key[len(section)+1:dot]) + key[dot:]
+			key = section + "." + secret.RedactURL(key[len(section)+1:dot]) + key[dot:]
 		}
 		fields[i] = key
 		if set {

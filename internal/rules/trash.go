@@ -154,7 +154,7 @@ func (e *trashEntry) withoutSpares(t *inquiry.Task, s *survey, part string, file
 	}
 	var lines []string
 	for _, name := range files {
-		tests, kind := "", catalog.Irreplaceable(t.Version(), name)
+		tests, kind := "", catalog.Irreplaceable(name)
 		if s.forest.Root.Tree && s.forest.Holder(paths.From(s.forest.Dir, name)) == s.forest.Root && (kind == "" || kind == catalog.Env) {
 			tests += isCopy
 		}
@@ -186,7 +186,7 @@ func (r *reading) countLeftovers(t *inquiry.Task, s *survey, e *trashEntry, w jo
 		tag := plain
 		if dirt.Precious(r.settings.Precious, name) {
 			tag = verdict.Precious
-		} else if catalog.Irreplaceable(t.Version(), name) != "" {
+		} else if catalog.Irreplaceable(name) != "" {
 			tag = irreplaceable
 		}
 		byTag[tag] = append(byTag[tag], name)

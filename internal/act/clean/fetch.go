@@ -10,7 +10,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/trash"
 	"github.com/converge-gate/converge-gate/internal/format/journal"
-	"github.com/converge-gate/converge-gate/internal/format/redact"
+	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -53,7 +53,7 @@ func (f *Fetched) fetchAll(ctx context.Context, bin *trash.Bin) error {
 	for _, remote := range slices.Sorted(maps.Keys(refspecs)) {
 		err := bin.Repository().Run(ctx, git.Call{Op: git.FetchAndPrune, Remote: remote, Revisions: refspecs[remote]})
 		if err != nil {
-			f.Failures = append(f.Failures, words.Name(remote)+": "+words.Line(redact.Text(err.Error())))
+			f.Failures = append(f.Failures, words.Name(remote)+": "+words.Line(secret.Redact(err.Error())))
 		} else {
 			f.Remotes = append(f.Remotes, words.Name(remote))
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/converge-gate/converge-gate/internal/format/redact"
 	"github.com/converge-gate/converge-gate/internal/gitexec"
+	"github.com/converge-gate/converge-gate/internal/secret"
 )
 
 // DefaultTimeout leaves time to pack or push a gigabyte.
@@ -93,7 +93,7 @@ func (l Launcher) Run(ctx context.Context, repo Repository, call Call) error {
 		return fmt.Errorf("git %s: %w", call.Op, err)
 	}
 	if exit.Code != 0 {
-		return &Failure{Op: call.Op, Code: exit.Code, Stderr: redact.Text(exit.Stderr)}
+		return &Failure{Op: call.Op, Code: exit.Code, Stderr: secret.Redact(exit.Stderr)}
 	}
 	return nil
 }

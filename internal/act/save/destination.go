@@ -9,8 +9,8 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/format/redact"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -40,7 +40,7 @@ func (s *store) destinationFor(ctx context.Context, where finding.Destination) (
 		return nil, err
 	}
 	for _, url := range urls {
-		d.urls = append(d.urls, words.Name(redact.URL(url)))
+		d.urls = append(d.urls, words.Name(secret.RedactURL(url)))
 	}
 	s.destinations = append(s.destinations, d)
 	return d, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -168,7 +169,7 @@ func (s *store) scanChanges(ctx context.Context, w *workingTree) error {
 		return err
 	}
 	for _, c := range open {
-		inFile, inIndex := secrets{}, secrets{}
+		inFile, inIndex := scan.Secrets{}, scan.Secrets{}
 		if c.OnDisk && c.Why == "" {
 			inFile, c.Why = s.scanFile(ctx, w.git.WorkTree+"/"+c.Name)
 		}
@@ -182,14 +183,14 @@ func (s *store) scanChanges(ctx context.Context, w *workingTree) error {
 		if err != nil {
 			return err
 		}
-		c.WhyStaged = cmp.Or(c.WhyStaged, inIndex.beyond(inHead))
-		c.Why = cmp.Or(c.Why, c.WhyStaged, inFile.beyond(inHead))
+		c.WhyStaged = cmp.Or(c.WhyStaged, newSecret(inIndex, inHead))
+		c.Why = cmp.Or(c.Why, c.WhyStaged, newSecret(inFile, inHead))
 	}
 	return ctx.Err()
 }
 
 // scanFile returns the secrets of a working file, or why it cannot be saved.
-func (s *store) scanFile(ctx context.Context, name string) (found secrets, why string) {
+func (s *store) scanFile(ctx context.Context, name string) (found scan.Secrets, why string) {
 	info, err := os.Lstat(name)
 	if err != nil || !info.Mode().IsRegular() || ctx.Err() != nil {
 		return nil, "" // a deletion, a symlink or a submodule
@@ -200,7 +201,7 @@ func (s *store) scanFile(ctx context.Context, name string) (found secrets, why s
 	f, err := os.Open(name)
 	if err == nil {
 		defer f.Close()
-		found, err = s.scanner.scan(io.LimitReader(f, finding.LargestFile))
+		found, err = s.scanner.Scan(io.LimitReader(f, finding.LargestFile))
 	}
 	if err != nil {
 		return nil, "unreadable"
@@ -208,7 +209,7 @@ func (s *store) scanFile(ctx context.Context, name string) (found secrets, why s
 	return found, ""
 }
 
-func (s *store) scanHead(ctx context.Context, w *workingTree, name string) (secrets, error) {
+func (s *store) scanHead(ctx context.Context, w *workingTree, name string) (scan.Secrets, error) {
 	versions, err := w.versionsIn(ctx, w.head, []string{name})
 	id := versions[name].ID
 	if err != nil || id == "" {

@@ -10,18 +10,19 @@ import (
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/act/lfs"
+	"github.com/converge-gate/converge-gate/internal/secret/scan"
 )
 
 // scanned is what some objects hold, by their ids.
 type scanned struct {
-	secrets map[string]secrets
+	secrets map[string]scan.Secrets
 	// pointers has the LFS object that a blob stands for, if that object is here.
 	pointers map[string]string
 }
 
 // scanObjects passes over an object that a partial clone lacks, since that came from a remote.
 func (s *store) scanObjects(ctx context.Context, ids []string) (scanned, error) {
-	found := scanned{map[string]secrets{}, map[string]string{}}
+	found := scanned{map[string]scan.Secrets{}, map[string]string{}}
 	if len(ids) == 0 {
 		return found, nil
 	}
@@ -50,7 +51,7 @@ func (s *store) scanObjects(ctx context.Context, ids []string) (scanned, error) 
 			defer file.Close()
 			found.pointers[id], content = oid, file
 		}
-		inside, err := s.scanner.scan(content)
+		inside, err := s.scanner.Scan(content)
 		if len(inside) > 0 {
 			found.secrets[id] = inside
 		}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/act/git"
-	"github.com/converge-gate/converge-gate/internal/format/redact"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/secret"
 )
 
 // mostAtOnce keeps a command line within what Windows takes.
@@ -135,5 +135,5 @@ func whyRefused(refspec, porcelain string, err error) string {
 	if _, rest, ok := strings.Cut(porcelain, "!\t"+refspec+"\t"); ok {
 		why, _, _ = strings.Cut(rest, "\n")
 	}
-	return redact.Text(why) + ": " + failure.Stderr
+	return secret.Redact(why) + ": " + failure.Stderr
 }

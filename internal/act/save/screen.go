@@ -7,9 +7,9 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/rules/catalog"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/internal/secret"
+	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -108,17 +108,17 @@ func (found screening) judge(diff parse.Diff, now, before scanned, o Options) {
 			found.held[diff.Commit] = append(found.held[diff.Commit], finding.Withheld{Name: name, Why: why})
 		}
 	}
-	hold(messageOf+words.Short(diff.Commit), now.secrets[diff.Commit].beyond(nil))
+	hold(messageOf+words.Short(diff.Commit), newSecret(now.secrets[diff.Commit], nil))
 	for _, write := range diff.Writes {
 		if oid := now.pointers[write.After.ID]; oid != "" {
 			found.large[diff.Commit] = append(found.large[diff.Commit], oid)
 		}
-		switch kind := catalog.LikelySecret(version.Current, write.Path); {
+		switch kind := secret.ByName(write.Path); {
 		case o.includes(write.Path):
 		case kind != "":
-			hold(write.Path, finding.LikelySecret+string(kind))
+			hold(write.Path, finding.LikelySecret+kind)
 		default:
-			hold(write.Path, now.secrets[write.After.ID].beyond(before.secrets[write.Before.ID]))
+			hold(write.Path, newSecret(now.secrets[write.After.ID], before.secrets[write.Before.ID]))
 		}
 	}
 }
@@ -155,4 +155,12 @@ func read[T any](ctx context.Context, repo git.Repository, call git.Call, parse 
 		return value, err
 	}
 	return parse(out.String())
+}
+
+// newSecret says why content must stay here, if it has a secret that its earlier version lacks. Otherwise it returns "".
+func newSecret(found, earlier scan.Secrets) string {
+	if what := found.FirstNew(earlier); what != "" {
+		return finding.LikelySecret + "it holds " + what
+	}
+	return ""
 }

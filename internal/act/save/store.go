@@ -16,6 +16,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -32,7 +33,7 @@ type store struct {
 	// shallow are the commits whose parents it lacks. A remote that lacks one refuses the push.
 	shallow []string
 	seed    string
-	scanner scanner
+	scanner scan.Scanner
 
 	destinations []*destination
 	// committer is the identity line of the commits that are made, once one is.

@@ -1,12 +1,8 @@
 // Package catalog is what the rules know about files by their names. It is data,
 // and asks nothing:
 //
-//   - irreplaceable.go lists what is never disposable, such as keys and databases,
-//     and the credential files that must not be published either;
+//   - irreplaceable.go lists what is never disposable, such as keys and databases;
 //   - outputs.go is the table of directories that a command makes again.
-//
-// Each row has the version of the rules that brought it, so that a transcript
-// replays under the rows it was written with. A released row never changes.
 package catalog
 
 import (

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/internal/rules/catalog"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 )
 
 func TestListedFiles(t *testing.T) {
@@ -14,17 +13,10 @@ func TestListedFiles(t *testing.T) {
 		"dev.sqlite3": catalog.Database, "Thumbs.db": "", "db": "",
 		".env": catalog.Env, "a/.env.local": catalog.Env, ".env.example": "", ".env/bin/python": "", ".environment": "",
 		".idea/shelf/a/b.patch": catalog.Shelf, "shelf/a": "", "a/.dvc/cache/ab/cd": catalog.DVCCache, ".dvc/config": "",
-		".netrc": catalog.Credentials, ".ssh/config": catalog.Credentials, "credentials.go": "",
+		".netrc": "", ".ssh/config": "", "credentials.go": "",
 	} {
-		if got := catalog.LikelySecret(version.Current, file); got != want {
+		if got := catalog.Irreplaceable(file); got != want {
 			t.Errorf("%s is %q, want %q", file, got, want)
-		}
-		irreplaceable := want != "" && want != catalog.Credentials
-		if got := catalog.Irreplaceable(version.Current, file); (got != "") != irreplaceable {
-			t.Errorf("as irreplaceable, %s is %q", file, got)
-		}
-		if got := catalog.LikelySecret(version.First, file); got != "" {
-			t.Errorf("the first rules had no list, and call %s %q", file, got)
 		}
 	}
 }
@@ -41,7 +33,7 @@ func TestEachEcosystemsOutputNeedsItsMarker(t *testing.T) {
 	} {
 		for _, dir := range dirs {
 			found := false
-			for _, row := range catalog.OutputsNamed(version.Current, "app/"+dir) {
+			for _, row := range catalog.OutputsNamed("app/" + dir) {
 				found = found || row.Marked([]string{marker}, nil) && row.Command != ""
 				if row.Marked([]string{"README.md"}, []string{"a"}) {
 					t.Errorf("%s counts by its name alone", dir)

@@ -4,15 +4,12 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 )
 
 // An Output is a kind of directory that a command makes again. A name alone is
 // never enough: each row has a marker beside the directory or inside it.
 // In every pattern, one * stands for any text.
 type Output struct {
-	Since version.Version
 	// Names are patterns for the directory's name. One with a slash names its parent too.
 	Names []string
 	// Beside are patterns of which one must match a file next to the directory,
@@ -35,13 +32,13 @@ type Output struct {
 }
 
 // OutputsNamed returns the rows that a directory could be by its path alone, in the table's order.
-func OutputsNamed(v version.Version, dir string) []*Output {
+func OutputsNamed(dir string) []*Output {
 	name := path.Base(dir)
 	withParent := path.Base(path.Dir(dir)) + "/" + name
 	var rows []*Output
 	for i := range outputs {
 		row := &outputs[i]
-		if row.Since <= v && (matchesAny(row.Names, name) || slices.Contains(row.Names, withParent)) {
+		if matchesAny(row.Names, name) || slices.Contains(row.Names, withParent) {
 			rows = append(rows, row)
 		}
 	}

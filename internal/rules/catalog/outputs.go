@@ -25,55 +25,55 @@ func Markers() []string { return list{"CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.
 // outputs is the table of regenerable output. The first row that fits a directory counts.
 var outputs = []Output{
 	// JavaScript
-	{Since: 2, Names: list{"node_modules"}, Beside: node, Command: "npm install", Dependencies: true},
-	{Since: 2, Names: list{".next"}, Beside: node, Command: "npx next build"},
-	{Since: 2, Names: list{".nuxt"}, Beside: node, Command: "npx nuxt prepare"},
-	{Since: 2, Names: list{".svelte-kit"}, Beside: node, Command: "npx svelte-kit sync"},
-	{Since: 2, Names: list{".docusaurus"}, Beside: node, Command: "npx docusaurus build"},
-	{Since: 2, Names: list{"storybook-static"}, Beside: node, Command: "npx storybook build"},
-	{Since: 2, Names: list{".nyc_output"}, Beside: node, Command: "npm test"},
-	{Since: 2, Names: list{".angular", ".parcel-cache", ".turbo", ".vite", ".nx"}, Beside: node, Command: "npm run build", Dependencies: true},
-	{Since: 2, Names: list{".husky/_"}, Inside: list{"h", "husky.sh"}, Command: "npm install"},
+	{Names: list{"node_modules"}, Beside: node, Command: "npm install", Dependencies: true},
+	{Names: list{".next"}, Beside: node, Command: "npx next build"},
+	{Names: list{".nuxt"}, Beside: node, Command: "npx nuxt prepare"},
+	{Names: list{".svelte-kit"}, Beside: node, Command: "npx svelte-kit sync"},
+	{Names: list{".docusaurus"}, Beside: node, Command: "npx docusaurus build"},
+	{Names: list{"storybook-static"}, Beside: node, Command: "npx storybook build"},
+	{Names: list{".nyc_output"}, Beside: node, Command: "npm test"},
+	{Names: list{".angular", ".parcel-cache", ".turbo", ".vite", ".nx"}, Beside: node, Command: "npm run build", Dependencies: true},
+	{Names: list{".husky/_"}, Inside: list{"h", "husky.sh"}, Command: "npm install"},
 
 	// Python
-	{Since: 2, Names: list{"*"}, Inside: list{"pyvenv.cfg"}, Command: "python3 -m venv DIR", Dependencies: true, Only: list{
+	{Names: list{"*"}, Inside: list{"pyvenv.cfg"}, Command: "python3 -m venv DIR", Dependencies: true, Only: list{
 		"pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc", "man", "Scripts", "Lib", "Include",
 		".gitignore", ".lock", "CACHEDIR.TAG", ".DS_Store", "Thumbs.db",
 	}},
-	{Since: 2, Names: list{"*.egg-info"}, Beside: python, Inside: list{"PKG-INFO"}, Command: "pip install -e ."},
-	{Since: 2, Names: list{".tox"}, Beside: python, Command: "tox", Dependencies: true},
-	{Since: 2, Names: list{".nox"}, Beside: python, Command: "nox", Dependencies: true},
-	{Since: 2, Names: list{".ruff_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "ruff check", Dependencies: true},
-	{Since: 2, Names: list{".mypy_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "mypy .", Dependencies: true},
-	{Since: 2, Names: list{".pytest_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "pytest", Dependencies: true},
+	{Names: list{"*.egg-info"}, Beside: python, Inside: list{"PKG-INFO"}, Command: "pip install -e ."},
+	{Names: list{".tox"}, Beside: python, Command: "tox", Dependencies: true},
+	{Names: list{".nox"}, Beside: python, Command: "nox", Dependencies: true},
+	{Names: list{".ruff_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "ruff check", Dependencies: true},
+	{Names: list{".mypy_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "mypy .", Dependencies: true},
+	{Names: list{".pytest_cache"}, Beside: python, Inside: list{"CACHEDIR.TAG"}, Command: "pytest", Dependencies: true},
 
 	// Rust and the JVM
-	{Since: 2, Names: list{"target"}, Beside: list{"Cargo.toml"}, Command: "cargo build"},
-	{Since: 2, Names: list{"target"}, Beside: list{"pom.xml"}, Command: "mvn package"},
-	{Since: 2, Names: list{"target"}, Beside: list{"*.sbt"}, Command: "sbt compile"},
-	{Since: 2, Names: list{"project/target"}, Beside: list{"build.properties"}, Command: "cd .. && sbt compile"},
-	{Since: 2, Names: list{"build"}, Beside: gradle, Command: "gradle build"},
-	{Since: 2, Names: list{".gradle", ".kotlin"}, Beside: gradle, Command: "gradle build", Dependencies: true},
+	{Names: list{"target"}, Beside: list{"Cargo.toml"}, Command: "cargo build"},
+	{Names: list{"target"}, Beside: list{"pom.xml"}, Command: "mvn package"},
+	{Names: list{"target"}, Beside: list{"*.sbt"}, Command: "sbt compile"},
+	{Names: list{"project/target"}, Beside: list{"build.properties"}, Command: "cd .. && sbt compile"},
+	{Names: list{"build"}, Beside: gradle, Command: "gradle build"},
+	{Names: list{".gradle", ".kotlin"}, Beside: gradle, Command: "gradle build", Dependencies: true},
 
 	// .NET, C and C++
-	{Since: 2, Names: list{"obj"}, Beside: dotnet, Command: "dotnet build"},
-	{Since: 2, Names: list{"bin"}, Beside: dotnet, Command: "dotnet build", Spots: list{"*", "*/*", "*/*/App_Data", "*/*/Data"}},
+	{Names: list{"obj"}, Beside: dotnet, Command: "dotnet build"},
+	{Names: list{"bin"}, Beside: dotnet, Command: "dotnet build", Spots: list{"*", "*/*", "*/*/App_Data", "*/*/Data"}},
 	// With its sources inside, it is a project that was built in place.
-	{Since: 2, Names: list{"*"}, Inside: list{"CMakeCache.txt"}, Command: "cmake -B DIR && cmake --build DIR", Never: list{"CMakeLists.txt"}},
+	{Names: list{"*"}, Inside: list{"CMakeCache.txt"}, Command: "cmake -B DIR && cmake --build DIR", Never: list{"CMakeLists.txt"}},
 
 	// Apple and Dart
-	{Since: 2, Names: list{".build"}, Beside: list{"Package.swift"}, Command: "swift build", Own: list{"build.db", "manifest.db"}},
-	{Since: 2, Names: list{"Pods"}, Beside: list{"Podfile"}, Command: "pod install", Dependencies: true},
-	{Since: 2, Names: list{".dart_tool"}, Beside: list{"pubspec.yaml"}, Command: "dart pub get", Dependencies: true},
-	{Since: 2, Names: list{"build"}, Beside: list{"pubspec.yaml"}, Command: "flutter build"},
+	{Names: list{".build"}, Beside: list{"Package.swift"}, Command: "swift build", Own: list{"build.db", "manifest.db"}},
+	{Names: list{"Pods"}, Beside: list{"Podfile"}, Command: "pod install", Dependencies: true},
+	{Names: list{".dart_tool"}, Beside: list{"pubspec.yaml"}, Command: "dart pub get", Dependencies: true},
+	{Names: list{"build"}, Beside: list{"pubspec.yaml"}, Command: "flutter build"},
 
 	// Elixir, Haskell and Zig
-	{Since: 2, Names: list{"_build"}, Beside: list{"mix.exs"}, Command: "mix compile"},
-	{Since: 2, Names: list{"deps"}, Beside: list{"mix.exs"}, Command: "mix deps.get", Dependencies: true},
-	{Since: 2, Names: list{".stack-work"}, Beside: list{"stack.yaml"}, Command: "stack build", Own: list{"stack.sqlite3"}},
-	{Since: 2, Names: list{"dist-newstyle"}, Beside: cabal, Command: "cabal build"},
-	{Since: 2, Names: list{".zig-cache", "zig-cache", "zig-out"}, Beside: list{"build.zig"}, Command: "zig build"},
+	{Names: list{"_build"}, Beside: list{"mix.exs"}, Command: "mix compile"},
+	{Names: list{"deps"}, Beside: list{"mix.exs"}, Command: "mix deps.get", Dependencies: true},
+	{Names: list{".stack-work"}, Beside: list{"stack.yaml"}, Command: "stack build", Own: list{"stack.sqlite3"}},
+	{Names: list{"dist-newstyle"}, Beside: cabal, Command: "cabal build"},
+	{Names: list{".zig-cache", "zig-cache", "zig-out"}, Beside: list{"build.zig"}, Command: "zig build"},
 
 	// Terraform keeps state beside this directory. The terraform.tfstate inside only names the backend.
-	{Since: 2, Names: list{".terraform"}, Beside: list{".terraform.lock.hcl"}, Command: "terraform init", Dependencies: true},
+	{Names: list{".terraform"}, Beside: list{".terraform.lock.hcl"}, Command: "terraform init", Dependencies: true},
 }

@@ -57,6 +57,9 @@ var machinePath = regexp.MustCompile(`"(/tmp|/var|/home|/root|/work)/`)
 func TestEveryCorpusReproduces(t *testing.T) {
 	t.Setenv("PATH", "") // a replay needs no git
 	for rules, want := range released {
+		if rules != gate.Rules {
+			continue
+		}
 		byName, err := corpus.Read(filepath.Join(top, corpus.Dir(rules)))
 		if err != nil {
 			t.Fatal(err)

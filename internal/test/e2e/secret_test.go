@@ -78,6 +78,10 @@ func TestRecordsNoCredential(t *testing.T) {
 			cd "$TREE"; git -c "url.$ROOT/other.insteadOf=$url" pull -q --no-rebase --no-edit "$url" main
 			git reflog | grep -q SECRET1
 			printf '%s\t\tbranch %s of https://user:SECRET2@forge.invalid/a\n' "$(git rev-parse HEAD)" "'main'" >"$CLONE/.git/FETCH_HEAD"`,
+		"tokens in subjects": `
+			for prefix in glrt- glpat- npm_ sk-ant-; do
+				git commit -q --allow-empty -m "Register with ${prefix}SECRET1$(printf 'a%.0s' $(seq 29))"
+			done`,
 		"subjects and locks": `
 			git commit -q --allow-empty -m "Merge branch 'a' of https://user:SECRET1@forge.invalid/a" -m 'the body has SECRET2'
 			echo x >notes.txt; git stash -q -m 'try ghp_SECRET3aaaaaaaaaaaaaaaaaaaaaaaaaaaaa'

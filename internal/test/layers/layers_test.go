@@ -22,8 +22,9 @@ const module = "github.com/converge-gate/converge-gate/"
 // layers. Any package that is not listed is an edge, above them all.
 var layers = [][]string{
 	{"internal/words", "internal/paths", "internal/format/listing", "internal/rules/version", "internal/gitexec"},
-	{"internal/format/redact", "internal/format/artifact"},
+	{"internal/format/artifact"},
 	{"internal/format/configfile", "internal/format/journal", "internal/rules/catalog"},
+	{"internal/secret"},
 	{"probe"},
 	{"internal/format/parse"},
 	{"internal/witness"},

@@ -71,7 +71,7 @@ func (s *sweep) irreplaceable(rel string, kind listing.Kind, around surroundings
 	if kind != listing.File || around.dependencies || byTheBuild {
 		return ""
 	}
-	return catalog.Irreplaceable(s.forest.Version, rel)
+	return catalog.Irreplaceable(rel)
 }
 
 // judgeIgnored is for an ordinary ignored file outside any output.

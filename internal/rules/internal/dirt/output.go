@@ -41,7 +41,7 @@ type lump struct {
 func (s *sweep) mayBeOutputByName(dir string) bool {
 	return slices.Contains(alwaysDisposable, path.Base(dir)) ||
 		slices.ContainsFunc(s.Disposable, func(value string) bool { return fits(value, dir) }) ||
-		slices.ContainsFunc(catalog.OutputsNamed(s.forest.Version, dir), func(row *catalog.Output) bool { return row.Names[0] != "*" })
+		slices.ContainsFunc(catalog.OutputsNamed(dir), func(row *catalog.Output) bool { return row.Names[0] != "*" })
 }
 
 // askAboutCandidates asks what a listing does not show of the directories that may be output.
@@ -60,7 +60,7 @@ func (s *sweep) askAboutCandidates(t *inquiry.Task, dirs []listed) {
 		if s.namedDisposable(d.Text) && s.isIgnored(d.Text) && path.Base(d.Text) == "node_modules" && !s.Deep {
 			continue
 		}
-		for _, row := range catalog.OutputsNamed(s.forest.Version, d.Text) {
+		for _, row := range catalog.OutputsNamed(d.Text) {
 			for _, marker := range row.Beside {
 				parents[path.Dir(d.Text)], markers[marker] = true, true
 			}
@@ -97,7 +97,7 @@ func (s *sweep) findMarkers(t *inquiry.Task, dirs, markers []string) {
 // also has entries that the row's command does not make, it is somebody's project.
 func (s *sweep) rowFor(d listed) (row *catalog.Output, project bool) {
 	inside := d.Names()
-	for _, candidate := range catalog.OutputsNamed(s.forest.Version, d.Text) {
+	for _, candidate := range catalog.OutputsNamed(d.Text) {
 		switch {
 		case !candidate.Marked(s.beside[path.Dir(d.Text)], inside):
 		case candidate.Foreign(inside) != "":

@@ -264,6 +264,6 @@ func (s *sweep) worthALook(dir string, around surroundings) bool {
 		return true
 	}
 	inOutput, _ := paths.Rel(around.output.Dir, dir)
-	allIrreplaceable := catalog.Irreplaceable(s.forest.Version, dir+"/any") != ""
+	allIrreplaceable := catalog.Irreplaceable(dir+"/any") != ""
 	return !around.dependencies && (allIrreplaceable || catalog.IsSpot(around.output.row, inOutput))
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/rules/catalog"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/checkpoints"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
@@ -15,6 +14,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/version"
+	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -108,8 +108,8 @@ func (l *Lister) screen(t *inquiry.Task, w *tree) {
 
 // secretByName goes by the current list under any version of the rules: it asks nothing, and an old transcript's remedy is shown too.
 func secretByName(name string) string {
-	if kind := catalog.LikelySecret(version.Current, strings.TrimSuffix(name, "/")); kind != "" {
-		return finding.LikelySecret + string(kind)
+	if kind := secret.ByName(strings.TrimSuffix(name, "/")); kind != "" {
+		return finding.LikelySecret + kind
 	}
 	return ""
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/catalog"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 )
 
 // outputsAmong returns the directories that the table of output knows by these paths alone,
@@ -25,7 +24,7 @@ func outputsAmong(names []string) graph.Set {
 				break
 			}
 			seen[dir] = true
-			for _, row := range catalog.OutputsNamed(version.Current, dir) {
+			for _, row := range catalog.OutputsNamed(dir) {
 				// What marks a directory of dependencies is usually committed already, and so not among the names.
 				named := row.Dependencies && path.Base(dir) == "node_modules"
 				if named || row.Marked(nil, inside[dir]) && row.Foreign(inside[dir]) == "" {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/format/redact"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
+	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -92,7 +92,7 @@ func (s *script) push(ref, refspec string, flags ...string) {
 		s.pushToRemote(ref, refspec, push)
 	case s.to.URL == "":
 		s.add(s.command(append(push, s.addRemote())...) + " " + refspec)
-	case strings.Contains(s.to.URL, redact.Marker) || strings.HasPrefix(s.to.URL, "-"):
+	case strings.Contains(s.to.URL, secret.Marker) || strings.HasPrefix(s.to.URL, "-"):
 		s.add(s.command(append(push, "--")...) + ` "$(` + s.command("config", s.to.Setting) + `)" ` + refspec)
 	default:
 		s.add(s.command(append(push, s.to.URL)...) + " " + refspec)

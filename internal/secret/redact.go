@@ -1,0 +1,67 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Marker stands where a secret was.
+const Marker = "[redacted]"
+
+// credentialPlaces are where a credential stands in a URL or a header, whatever its format.
+var credentialPlaces = []struct {
+	// hint is a quick test that every match passes, which spares most lines the search.
+	hint    func(string) bool
+	pattern *regexp.Regexp
+	replace string
+}{}
+
+func containsAny(texts ...string) func(string) bool {
+	return func(s string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(s, text) })
+	}
+}
+
+// Redact replaces the secrets in free text with [Marker], and keeps its lines as they are divided.
+// For example, https://me:password@host/a.git becomes https://[redacted]@host/a.git.
+func Redact(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		for _, place := range credentialPlaces {
+			if place.hint(line) {
+				line = place.pattern.ReplaceAllString(line, place.replace)
+			}
+		}
+		content, ended := strings.CutSuffix(line, "\n")
+		b.WriteString(withoutTokens(content))
+		if ended {
+			b.WriteByte('\n')
+		}
+	}
+	return b.String()
+}
+
+// withoutTokens also takes a token that is glued to a word, as in "xghp_…", since hiding too much
+// does little harm. The exception is "sk-", which ends ordinary words in paths, such as "task-".
+func withoutTokens(line string) string {
+	for _, f := range formats {
+		var redacted strings.Builder
+		copied := 0
+		for _, at := range f.matches(line) {
+			if f.prefix != "sk-" || startsWord(line, at[0]) {
+				redacted.WriteString(line[copied:at[0]] + Marker)
+				copied = at[1]
+			}
+		}
+		line = redacted.String() + line[copied:]
+	}
+	return line
+}
+
+var spacedUserInfo = regexp.MustCompile(`(?s)://(?:[^/:]+:.*|[^/]*)@`)
+
+// RedactURL is for text that is one URL, whose password may then contain white space.
+func RedactURL(url string) string {
+	return Redact(spacedUserInfo.ReplaceAllString(url, "://"+Marker+"@"))
+}
