@@ -6,7 +6,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/checkpoints"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 )
 
 // proveByCheckpoints runs once the files and the commits were asked about, and before the second look.
@@ -14,7 +13,7 @@ func (r *reading) proveByCheckpoints(t *inquiry.Task, s *survey) {
 	dirty := slices.DeleteFunc(s.forest.Known(), func(site *forest.Site) bool {
 		return s.commits.Sites[site] == nil || s.files[site].Work.Files == 0
 	})
-	if !t.Has(version.Checkpoints) || len(dirty) == 0 {
+	if len(dirty) == 0 {
 		return
 	}
 	list := checkpoints.Find(t, s.forest, s.commits)

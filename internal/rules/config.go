@@ -15,7 +15,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/waiver"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -52,7 +51,7 @@ func (r *reading) readConfig(t *inquiry.Task, c *forest.Clone) error {
 }
 
 func (r *reading) readUserConfig(t *inquiry.Task, c *forest.Clone) (config, error) {
-	if r.UserConfig == "" || !t.Has(version.ScopedWaivers) {
+	if r.UserConfig == "" {
 		return config{}, nil
 	}
 	l := &r.everywhere

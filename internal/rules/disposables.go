@@ -5,17 +5,12 @@ import (
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
-	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
 // noteUnusedDisposables says why a value of --disposable had no effect. A config
 // file's may be for output that is not built yet, so it gets a note only for a near miss.
-func (r *reading) noteUnusedDisposables(t *inquiry.Task, s *survey) {
-	if !t.Has(version.RegenerableOutput) {
-		return
-	}
+func (r *reading) noteUnusedDisposables(s *survey) {
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(r.settings.Disposable))) {
 		use := s.useOf(value)
 		note := words.Line(dirt.DisposableFlags([]string{value})) + " matches nothing"

@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/holdings"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -17,7 +16,7 @@ import (
 // list adds where the work in scope is kept, and how to save it.
 func (r *reading) list(t *inquiry.Task, s *survey, result *Result, in scope) {
 	s.list(t, result, selection{covers: in.covers, pushTo: r.Purpose.PushTo})
-	if r.Purpose.Checkpoints && t.Has(version.Checkpoints) {
+	if r.Purpose.Checkpoints {
 		clone := &result.Stores[len(result.Stores)-1]
 		clone.Landed = checkpoints.Find(t, s.forest, s.commits).Landed(t, s.commits)
 	}

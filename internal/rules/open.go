@@ -11,7 +11,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -39,7 +38,7 @@ func (r *reading) open(t *inquiry.Task) error {
 	}
 	var found bool
 	r.clone, found = forest.Locate(t, l, search)
-	if r.findsOwnTree(t) {
+	if r.findsOwnTree() {
 		if err := r.climb(t, search, found); err != nil {
 			return err
 		}
@@ -55,7 +54,7 @@ func (r *reading) open(t *inquiry.Task) error {
 		return err
 	}
 	r.settings = r.file.plus(r.Flags)
-	if r.Command == report.WorktreeCommand && t.Has(version.LeanQuestions) {
+	if r.Command == report.WorktreeCommand {
 		r.clone.ListSomeRefs = r.listOwnRefs
 	}
 	r.forest = forest.Find(t, r.clone, r.settings.layout(r.clone.Dir))
@@ -66,8 +65,8 @@ func (r *reading) open(t *inquiry.Task) error {
 }
 
 // findsOwnTree reports whether the reading is about the working tree in which someone is at work, wherever in it they are.
-func (r *reading) findsOwnTree(t *inquiry.Task) bool {
-	return r.Command == report.WorktreeCommand && !r.Top && t.Has(version.UnseenWork)
+func (r *reading) findsOwnTree() bool {
+	return r.Command == report.WorktreeCommand && !r.Top
 }
 
 // climb goes on from a submodule, a nested clone or a deleted directory to the working tree around it.
@@ -94,7 +93,7 @@ func (r *reading) plan(t *inquiry.Task) (forest.Search, error) {
 	given := paths.From(r.Cwd, r.Dir)
 	start := l.Resolve(t, given)
 	search.Dir = cmp.Or(start.Value.Text, paths.Clean(given))
-	if start.Value.Kind == listing.Absent && !r.Top && !r.findsOwnTree(t) {
+	if start.Value.Kind == listing.Absent && !r.Top && !r.findsOwnTree() {
 		return search, doesNotExist(search.Dir)
 	}
 	for _, name := range r.Paths {

@@ -44,7 +44,7 @@ func (r *reading) readForest(t *inquiry.Task, result *Result) {
 	asked := r.scope()
 	in := r.scopeForPurpose(asked)
 	s := r.survey(t, r.forest, in, nil)
-	r.noteUnusedDisposables(t, s)
+	r.noteUnusedDisposables(s)
 	var entries []*trashEntry
 	if in.shared {
 		entries = r.countTrash(t, s)

@@ -42,7 +42,7 @@ type Result struct {
 // Run makes one reading. It calls opened once it knows the checkout, and stops if that fails.
 // Any other error is bad usage: a probe that fails is a reason in the result.
 func Run(ctx context.Context, asker probe.Asker, request Request, opened func(Checkout) error) (result Result, err error) {
-	inquiry.Run(ctx, asker, request.Version, func(t *inquiry.Task) {
+	inquiry.Run(ctx, asker, func(t *inquiry.Task) {
 		if request.Command == report.SearchCommand {
 			result, err = runSearch(t, request, opened)
 			return

@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/waiver"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -32,7 +31,7 @@ func (q Request) Recall(earlier Result) []string {
 
 func (r *reading) openBaseline(c *forest.Clone) error {
 	switch since := r.Since; {
-	case since.Repository == "", !r.Version.Has(version.ScopedWaivers):
+	case since.Repository == "":
 	case since.Repository != c.Common:
 		return FlagError{"since", fmt.Errorf("%s is a run of another checkout: it read %s, and this is %s",
 			words.Name(since.Source), words.Name(since.Repository), words.Name(c.Common))}

@@ -15,7 +15,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -40,7 +39,7 @@ func (e *trashEntry) holds(worktree int) bool {
 // countTrash adds what a repository's trash holds to the findings of its root, which takes the trash along if it goes.
 func (r *reading) countTrash(t *inquiry.Task, s *survey) []*trashEntry {
 	root := s.forest.Root
-	if !t.Has(version.Trash) || !root.Admin.Has(path.Dir(journal.Dir)) {
+	if !root.Admin.Has(path.Dir(journal.Dir)) {
 		return nil
 	}
 	dir := s.forest.Common + "/" + journal.Dir

@@ -7,7 +7,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -20,16 +19,13 @@ func (r *reading) askTrees(t *inquiry.Task, s *survey, trees []*forest.Site, in 
 			r.askSubmodules(t, s, site, append(forest.Submodules(t, site, s.files[site].Submodules), nested...), outer)
 		}
 	})
-	if in.shared && t.Has(version.UnseenWork) {
+	if in.shared {
 		s.forest.CheckAnnex(t)
 	}
 }
 
 // takeNestedClones takes the independent clones out of a working tree's strays.
 func (r *reading) takeNestedClones(t *inquiry.Task, s *survey, site *forest.Site) []forest.Clone {
-	if !t.Has(version.OrdinaryLayouts) {
-		return nil
-	}
 	files := s.files[site]
 	clones, others := s.forest.NestedClones(t, site, files.Strays)
 	files.Strays = others
@@ -59,7 +55,7 @@ func (r *reading) askFiles(t *inquiry.Task, s *survey, site *forest.Site) {
 	options := dirt.Options{
 		Disposable: r.settings.Disposable, ByFlag: r.Flags.Disposable, Precious: r.settings.Precious, Deep: r.Deep, Strict: r.Strict,
 	}
-	if r.Command == report.WorktreeCommand && t.Has(version.UnseenWork) {
+	if r.Command == report.WorktreeCommand {
 		options.Start = r.start
 	}
 	if r.config != nil {

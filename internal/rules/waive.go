@@ -45,7 +45,7 @@ func (r *reading) gatherWaivers(t *inquiry.Task, fromFiles []waiver.Waiver) {
 }
 
 func (r *reading) waiverSet(given []waiver.Waiver) waiver.Set {
-	return waiver.Set{Version: r.Version, Clone: r.clone.Dir, Forbid: r.Forbid, Given: given}
+	return waiver.Set{Version: version.Current, Clone: r.clone.Dir, Forbid: r.Forbid, Given: given}
 }
 
 // today returns the day in UTC, so that a waiver ends at the same moment for everyone.
@@ -88,9 +88,6 @@ func (r *reading) waivedByFlag(f finding.Finding) bool {
 
 // describeWaivers adds what a report says of the waivers themselves. It runs once the findings are all there.
 func (r *reading) describeWaivers(result *Result) {
-	if !r.Version.Has(version.ScopedWaivers) {
-		return
-	}
 	result.Report.Repository.UserConfig = r.waivers.userConfig
 	note := func(w waiver.Waiver, what string) {
 		shown := w.Shown()

@@ -13,7 +13,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -52,13 +51,11 @@ func (l *Lister) screen(t *inquiry.Task, w *tree) {
 	if l.showsNoUntracked() {
 		w.trackedOnly = hiddenByUser
 	}
-	if t.Has(version.SafeRemedies) {
-		l.askAboutTop(t, w)
-		t.Together(
-			func(t *inquiry.Task) { stats = checkpoints.Stat(t, w.asked, w.site, w.namesToAdd()) },
-			func(t *inquiry.Task) { sizes = w.stagedSizes(t) },
-		)
-	}
+	l.askAboutTop(t, w)
+	t.Together(
+		func(t *inquiry.Task) { stats = checkpoints.Stat(t, w.asked, w.site, w.namesToAdd()) },
+		func(t *inquiry.Task) { sizes = w.stagedSizes(t) },
+	)
 	var names []string
 	for _, c := range w.changes {
 		names = append(names, c.Name)

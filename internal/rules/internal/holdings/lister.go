@@ -12,7 +12,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -60,7 +59,7 @@ type Lister struct {
 func Ask(t *inquiry.Task, s Survey) *Lister {
 	l := &Lister{
 		Survey: s, branches: map[string]parse.Config{}, targets: graph.Set{}, checkouts: map[string]int{},
-		provable: t.Has(version.Checkpoints) && !checkpoints.UsesLFS(s.Forest),
+		provable: !checkpoints.UsesLFS(s.Forest),
 		places:   map[string]*destination{}, trees: map[*forest.Site]*tree{}, departures: map[*destination]*departure{},
 		asked: s.Forest.Root.Ledger(), diverted: graph.Set{},
 	}
@@ -81,7 +80,7 @@ func Ask(t *inquiry.Task, s Survey) *Lister {
 	}
 	trees, order, entries := l.gather()
 	t.Together(func(t *inquiry.Task) { inquiry.Each(t, trees, l.screen) }, func(t *inquiry.Task) {
-		if len(order) == 0 || !t.Has(version.SafeRemedies) {
+		if len(order) == 0 {
 			return
 		}
 		var replaced graph.Set

@@ -8,7 +8,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -29,7 +28,7 @@ func Get[T any](t *Task, l *Ledger, q probe.Question, parse func(string) (T, err
 	q.Site = l.Site
 	a := t.Ask(q)
 	value, err := parse(a.Stdout)
-	cause := warnings(t, q, a)
+	cause := warnings(q, a)
 	switch {
 	case a.State == "":
 		cause = "the question was never answered"
@@ -65,17 +64,17 @@ var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
 // notFromGit matches what Apple's shim for git prints before it starts the real one.
 var notFromGit = regexp.MustCompile(`^(git: (warning: confstr\(\) failed|error: couldn't create cache file) .*|[0-9: .-]+ (xcodebuild|git)\[\d+:\d+\] .*)$`)
 
-func warnings(t *Task, q probe.Question, a probe.Answer) string {
+func warnings(q probe.Question, a probe.Answer) string {
 	// Ssh and the server may say anything. A listing that lacked refs could only keep more.
 	overNetwork := q.Op == probe.Remote || q.Op == probe.PushRemote
-	if t.Has(version.OtherPlatforms) && overNetwork && a.State == probe.Answered && a.Exit == 0 {
+	if overNetwork && a.State == probe.Answered && a.Exit == 0 {
 		return ""
 	}
 	var kept []string
 	stderr := strings.ReplaceAll(a.Stderr, "\n not allowed: ", " not allowed: ") // git 2.34 breaks this line
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)
-		if t.Has(version.OtherPlatforms) && notFromGit.MatchString(line) {
+		if notFromGit.MatchString(line) {
 			continue
 		}
 		// A repository's own .git/config also ends in git/config.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -27,7 +26,7 @@ func TestTasksShareSortedBatchesAndAskNothingTwice(t *testing.T) {
 		batches = append(batches, batch)
 		return answers
 	})
-	inquiry.Run(t.Context(), asker, version.Current, func(task *inquiry.Task) {
+	inquiry.Run(t.Context(), asker, func(task *inquiry.Task) {
 		inquiry.Each(task, []string{"b", "a"}, func(task *inquiry.Task, site string) {
 			if got := task.Ask(probe.Question{Op: probe.Entries, Site: site}).Stdout; got != site {
 				t.Errorf("%s got the answer of %s", site, got)
@@ -71,7 +70,7 @@ func (e *eagerAsker) Ask(_ context.Context, questions []probe.Question) []probe.
 
 func TestWhatMustWaitIsExpectedAndThenAsked(t *testing.T) {
 	var asker eagerAsker
-	inquiry.Run(t.Context(), &asker, version.Current, func(task *inquiry.Task) {
+	inquiry.Run(t.Context(), &asker, func(task *inquiry.Task) {
 		task.Together(func(task *inquiry.Task) {
 			task.Ask(probe.Question{Op: probe.Status})
 		}, func(task *inquiry.Task) {
@@ -109,7 +108,7 @@ func TestAnythingButACleanAnswerIsAReason(t *testing.T) {
 	} {
 		c.answer.Seq = 2
 		asker := probe.AskerFunc(func(context.Context, []probe.Question) []probe.Answer { return []probe.Answer{c.answer} })
-		inquiry.Run(t.Context(), asker, version.Current, func(task *inquiry.Task) {
+		inquiry.Run(t.Context(), asker, func(task *inquiry.Task) {
 			l := &inquiry.Ledger{Site: "a"}
 			got := inquiry.Get(task, l, probe.Question{Op: c.op}, parse.Number, 1)
 			var code verdict.Code

@@ -38,7 +38,6 @@ type Task struct {
 }
 
 type scheduler struct {
-	version version.Version
 	answers map[probe.Question]probe.Answer
 	// questions has the question of each answer, by its seq.
 	questions      map[int]probe.Question
@@ -47,8 +46,8 @@ type scheduler struct {
 }
 
 // Run runs body and every task it starts. The asker is given each distinct question once.
-func Run(ctx context.Context, asker probe.Asker, v version.Version, body func(*Task)) {
-	s := &scheduler{version: v, answers: map[probe.Question]probe.Answer{}, questions: map[int]probe.Question{}}
+func Run(ctx context.Context, asker probe.Asker, body func(*Task)) {
+	s := &scheduler{answers: map[probe.Question]probe.Answer{}, questions: map[int]probe.Question{}}
 	s.start(nil, 1, body)
 	for s.advance(); len(s.blocked) > 0; s.advance() {
 		batch, later := s.nextBatch()
@@ -184,10 +183,10 @@ func Each[T any](t *Task, items []T, body func(*Task, T)) {
 }
 
 // Has reports whether a change to the rules is in force in this reading.
-func (t *Task) Has(c version.Change) bool { return t.scheduler.version.Has(c) }
+func (t *Task) Has(c version.Change) bool { return version.Current.Has(c) }
 
 // Version returns the version of the rules that this reading follows.
-func (t *Task) Version() version.Version { return t.scheduler.version }
+func (t *Task) Version() version.Version { return version.Current }
 
 // Interrupted reports whether any probe of the reading was cancelled.
 func (t *Task) Interrupted() bool { return t.scheduler.interrupted }
