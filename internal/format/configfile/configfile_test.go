@@ -55,7 +55,7 @@ var mistakes = map[string]string{
 	`places = "C:\Users\me"`:                 "single quotes",
 	`places = "tmp\new"`:                     "single quotes",
 	`map = {allow = "stash"}`:                "move it above [map]",
-	`map = {"/a=b" = "."}`:                   "cannot hold a =",
+	`map = {"/a=b" = "."}`:                   "cannot contain a =",
 	`map = {ws.git = "."}`:                   "needs quotes",
 	`precious = ["a", "b" "c"]`:              "",
 	`Precious = "a"`:                         `unknown key "Precious"`,
@@ -75,6 +75,13 @@ func TestAMistakeNamesItsLineAndCause(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), "line 2: ") || !strings.Contains(err.Error(), want) || values != nil {
 			t.Errorf("%q gives %v and the error %v, want line 2 and %q", line, values, err, want)
 		}
+	}
+}
+
+func TestListsNestedWithoutEndAreRefused(t *testing.T) {
+	const depth = 500_000
+	if _, err := Parse([]byte("allow = " + strings.Repeat("[", depth) + "1" + strings.Repeat("]", depth))); err == nil {
+		t.Error("there is no error")
 	}
 }
 
@@ -127,12 +134,15 @@ code = "stash"
 }
 
 func TestAFileOfCountlessKeysIsRefused(t *testing.T) {
-	for _, format := range []string{"k%d = 1\n", "'/%d' = 'a'\n", "[t%d]\n", "[['t%d']]\n", "k%d.", "x = {k%d = "} {
+	for format, want := range map[string]string{
+		"'/%d' = 'a'\n": "too many keys", "[map.t%d]\n": "too many keys", "[[waive]] # %d\n": "too many keys",
+		"k%d = 1\n": "in quotes", "[t%d]\n": "unknown key", "[['t%d']]\n": "unknown key", "k%d.": "line 2: ", "x = {k%d = ": "line 2: ",
+	} {
 		text := []byte("[map]\n")
 		for i := range 60_000 {
 			text = fmt.Appendf(text, format, i)
 		}
-		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), "too many keys") {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives the error %v", format, err)
 		}
 	}

@@ -3,9 +3,7 @@ package configfile
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -36,9 +34,6 @@ func explain(err error, text string) error {
 		return err
 	}
 	line, _ := mistake.Position()
-	if unknown := new(toml.StrictMissingError); errors.As(err, &unknown) {
-		return unknownKey(line, mistake.Key()[0], keys)
-	}
 	message := fmt.Sprintf("line %d: %s", line, strings.TrimPrefix(mistake.Error(), "toml: "))
 	lines := strings.Split(text, "\n")
 	for _, slip := range slips {
@@ -51,15 +46,4 @@ func explain(err error, text string) error {
 
 func unknownKey(line int, name string, valid []string) error {
 	return fmt.Errorf("line %d: unknown key %q: the nearest valid one is %q, of %s", line, name, words.Nearest(name, valid), strings.Join(valid, ", "))
-}
-
-// checkCase refuses Precious for precious. The library takes one for the other, so
-// that in a file with both, the second would silently replace the first.
-func checkCase(index wordIndex) error {
-	for _, name := range slices.Sorted(maps.Keys(index.keys)) {
-		if !slices.Contains(keys, name) && slices.Contains(keys, strings.ToLower(name)) {
-			return unknownKey(index.findKey(name, start).line, name, keys)
-		}
-	}
-	return nil
 }

@@ -3,9 +3,8 @@ package configfile
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // The keys of the values that a table of waive comes back as.
@@ -20,56 +19,43 @@ const (
 
 var waiveKeys = []string{"code", "match", "reason", "until"}
 
-// readWaivers takes [[waive]], a single [waive], and the inline form of each.
-func (r *reader) readWaivers(value any) error {
-	tables, isList := value.([]any)
-	if !isList {
-		tables = []any{value}
-	}
-	at := start
-	for _, table := range tables {
-		at = r.index.findKey(Waive, at)
-		fields, isTable := table.(map[string]any)
-		if !isTable {
-			return fmt.Errorf(`line %d: waive takes tables: write [[waive]], and under it code, match and reason; or use allow = ["CODE:GLOB"]`, at.line)
-		}
-		var err error
-		if at, err = r.readWaiver(fields, at); err != nil {
-			return err
-		}
+func (f *flattener) openWaiver(line int) {
+	f.inWaiver = true
+	f.values = append(f.values, Value{Line: line, Key: Waive})
+}
+
+// checkInWaiver checks a key whose path starts with waive and goes on.
+func (k key) checkInWaiver() error {
+	switch name := k.path[1]; {
+	case slices.Contains(keys, name):
+		return fmt.Errorf("line %d: %s is inside a table of waive: move it above the first [[waive]]", k.line, name)
+	case !slices.Contains(waiveKeys, name):
+		return unknownKey(k.line, name, waiveKeys)
+	case len(k.path) > 2:
+		return fmt.Errorf("line %d: %s takes a string or a list of strings, not a table", k.line, name)
 	}
 	return nil
 }
 
-// readWaiver adds the table that follows a word, and returns its last key.
-func (r *reader) readWaiver(fields map[string]any, from word) (word, error) {
-	r.values = append(r.values, Value{Line: from.line, Key: Waive})
-	at := from
-	for _, name := range r.inOrder(fields, from) {
-		at = r.index.findKey(name, from)
-		value := fields[name]
-		switch text, isText := value.(string); {
-		case slices.Contains(keys, name):
-			return at, fmt.Errorf("line %d: %s is inside a table of waive: move it above the first [[waive]]", at.line, name)
-		case !slices.Contains(waiveKeys, name):
-			return at, unknownKey(at.line, name, waiveKeys)
-		case name == "reason" && isText:
-			value = strings.Join(strings.Fields(text), " ") // it may run over several lines
-		case name == "until" && !isText:
-			day, isDay := value.(toml.LocalDate)
-			if !isDay {
-				return at, fmt.Errorf("line %d: until takes one day, such as 2030-12-31", at.line)
-			}
-			value = day.String()
-		}
-		before := len(r.values)
-		if _, err := r.read(Waive+"."+name, "", value, at); err != nil {
-			return at, err
-		}
-		// An empty list of globs must not read as a waiver of everything.
-		if len(r.values) == before {
-			return at, fmt.Errorf("line %d: %s is empty", at.line, name)
-		}
+// addToWaiver adds the value of code, match, reason or until.
+func (f *flattener) addToWaiver(k key, value *unstable.Node) error {
+	if !f.inWaiver { // waive.code = "stash" opens a table without a header
+		f.openWaiver(k.line)
 	}
-	return at, nil
+	name := k.path[1]
+	if name == "until" && value.Kind != unstable.String {
+		if value.Kind != unstable.LocalDate {
+			return fmt.Errorf("line %d: until takes one day, such as 2030-12-31", k.line)
+		}
+		return f.add(Value{k.line, WaiveUntil, string(value.Data)})
+	}
+	before := len(f.values)
+	if err := f.addValue(k, value); err != nil {
+		return err
+	}
+	// An empty list of globs must not read as a waiver of everything.
+	if len(f.values) == before {
+		return fmt.Errorf("line %d: %s is empty", k.line, name)
+	}
+	return nil
 }
