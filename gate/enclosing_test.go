@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -58,14 +59,20 @@ git -C "$ROOT/w1/two" worktree add -q --detach "$ROOT/w2"; mv one "$ROOT/w2/one"
 	})
 }
 
+// newestGitVariable names a directory with a recent git, for what the git on PATH may be too old to do.
+const newestGitVariable = "CONVERGE_GATE_TEST_NEWEST_GIT"
+
 func TestRefsThatTheConfigKeepsElsewhere(t *testing.T) {
+	if dir := os.Getenv(newestGitVariable); dir != "" {
+		t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	}
 	for _, format := range []string{"files", "reftable"} {
 		t.Run(format, func(t *testing.T) {
 			w := gittest.New(t)
 			w.In(w.Root, `mkdir refs; GIT_REFERENCE_BACKEND=`+format+`://$ROOT/refs git clone -q "$FORGE" moved`)
 			w.Clone = w.Root + "/moved"
 			if out, _ := exec.Command("git", "-C", w.Clone, "config", "extensions.refStorage").Output(); !strings.Contains(string(out), "://") {
-				t.Skip("this git keeps refs only in the git directory")
+				gittest.Skip(t, "this git keeps refs only in the git directory: name a newer one's directory in "+newestGitVariable)
 			}
 			state{says: `^branch main is integrated`}.run(t, w, checkClone(t))
 			w.In(w.Clone, `git worktree add -q -b side "$ROOT/side"; cd "$ROOT/side"; commit a 1`)

@@ -42,9 +42,7 @@ const sampleEvery = 4
 func runTable(t *testing.T, r cases.Runner) {
 	for i, c := range table(t) {
 		t.Run(c.Name, func(t *testing.T) {
-			if testing.Short() && i%sampleEvery != 0 {
-				t.Skip("-short runs a sample of the cases")
-			}
+			gittest.SkipOutsideSample(t, i%sampleEvery == 0)
 			t.Parallel()
 			switch result := r.Run(c); {
 			case result.Failed:

@@ -191,7 +191,7 @@ func TestCleaningAmongMounts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "")
 			if gittest.Run(t, w.Command(w.Root, unshare, "-rm", "true")).Exit != 0 {
-				t.Skip("this machine gives no private mount namespace")
+				gittest.Skip(t, "this machine gives no private mount namespace")
 			}
 			if r := gittest.Run(t, w.Command(w.Clone, unshare, "-rm", "sh", "-c", prelude+script, gittest.Binary(t))); r.Exit != 0 {
 				t.Errorf("%+v", r)

@@ -28,7 +28,7 @@ func TestAMountPointIsNeverDisposable(t *testing.T) {
 			t.Parallel()
 			w := gittest.New(t)
 			if gittest.Run(t, w.Command(w.Root, unshare, "-rm", "true")).Exit != 0 {
-				t.Skip("this machine gives no private mount namespace")
+				gittest.Skip(t, "this machine gives no private mount namespace")
 			}
 			w.Sh(c.script)
 			script := "mount --bind " + c.mount + ` && exec "$0" removable .`

@@ -86,7 +86,7 @@ var build = sync.OnceValues(func() (string, error) {
 // Binary returns the path of the gate, built once for the package's tests.
 func Binary(t testing.TB) string {
 	t.Helper()
-	skipIfShort(t, "the built gate")
+	SkipIfShort(t, "the built gate")
 	return BinaryEvenIfShort(t)
 }
 

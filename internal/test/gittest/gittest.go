@@ -1,10 +1,12 @@
 // Package gittest builds real repositories for tests, cut off from the
 // machine's own git config and CI variables.
 //
-// Under go test -short, a test is skipped when it asks for a world, the built gate or an extra tool.
+// Under go test -short, a test is skipped when it asks for a world, the built gate or an extra tool,
+// unless -run selects it.
 package gittest
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -87,18 +89,30 @@ func Skip(t testing.TB, why string) {
 	t.Skip(why)
 }
 
-// skipIfShort is no failure under [StrictVariable], since -short asks for it.
-func skipIfShort(t testing.TB, needed string) {
+// SkipIfShort skips a test under -short, and says what costly thing it needs. That is no failure
+// under [StrictVariable], since -short asks for it. Whoever selects tests with -run wants them run.
+func SkipIfShort(t testing.TB, needed string) {
 	t.Helper()
-	if testing.Short() {
+	if testing.Short() && runPattern() == "" {
 		t.Skip("-short leaves out tests that need " + needed)
 	}
 }
 
+// SkipOutsideSample skips a subtest under -short unless it is in the sample, or -run selects
+// subtests by name, as in -run TestCases/stash.
+func SkipOutsideSample(t testing.TB, inSample bool) {
+	t.Helper()
+	if testing.Short() && !inSample && !strings.Contains(runPattern(), "/") {
+		t.Skip("-short runs only a sample")
+	}
+}
+
+func runPattern() string { return flag.Lookup("test.run").Value.String() }
+
 // Need returns the path of a tool, or skips the test.
 func Need(t testing.TB, tool string) string {
 	t.Helper()
-	skipIfShort(t, tool)
+	SkipIfShort(t, tool)
 	path, err := exec.LookPath(tool)
 	if err != nil {
 		Skip(t, tool+" is not installed")

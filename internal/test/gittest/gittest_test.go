@@ -57,7 +57,11 @@ func TestANewWorldIsClean(t *testing.T) {
 }
 
 func TestShortSkipsAWorldEvenIfNothingMaySkip(t *testing.T) {
-	out := runSelf(t, "-test.run=^TestANewWorldIsClean$", "-test.short", "-test.v")
+	if out := runSelf(t, "-test.run=^TestANewWorldIsClean$", "-test.short", "-test.v"); !strings.Contains(out, "--- PASS") {
+		t.Errorf("a test that -run names did not run:\n%s", out)
+	}
+	const allOtherTests = "^Test([^A]|A[^N])"
+	out := runSelf(t, "-test.skip="+allOtherTests, "-test.short", "-test.v")
 	if !strings.Contains(out, "--- SKIP") || !strings.Contains(out, "-short leaves out") {
 		t.Errorf("want a skip that says why, got:\n%s", out)
 	}

@@ -59,7 +59,7 @@ git worktree add -q -b feat "$TREE"
 // Empty returns a world whose directories, but for Root, do not exist yet.
 func Empty(t testing.TB) *World {
 	t.Helper()
-	skipIfShort(t, "a repository")
+	SkipIfShort(t, "a repository")
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
