@@ -24,7 +24,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -96,13 +95,11 @@ type Evidence struct {
 func Gather(t *inquiry.Task, repo Repository) *Evidence {
 	e := &Evidence{repo: repo, LastFetch: repo.Records.lastFetch, AsOf: repo.Records.asOfAll()}
 	e.askLive(t)
-	e.sources = slices.Concat(e.sources, e.trackingRefs(), e.fetchedLines(t), e.eventCommit(), e.shallowBoundary(t))
+	e.sources = slices.Concat(e.sources, e.trackingRefs(), e.fetchedLines(), e.eventCommit(), e.shallowBoundary(t))
 	e.peel(t)
 	e.indexSources()
 	e.findDefaults()
-	if t.Has(version.LandedByMerge) {
-		e.findOtherTargets()
-	}
+	e.findOtherTargets()
 	return e
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -56,9 +55,6 @@ func (e *Evidence) askLive(t *inquiry.Task) {
 
 // askPushURLs lists the other places that a remote pushes to. A push writes the same tracking refs as a fetch.
 func (e *Evidence) askPushURLs(t *inquiry.Task, m *remotes.Remote, local graph.Set) {
-	if !t.Has(version.CurrentEvidence) {
-		return
-	}
 	for i, address := range m.PushURLs {
 		if address == m.URLs[0] {
 			continue

@@ -10,7 +10,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -64,7 +63,7 @@ func ReadRecords(t *inquiry.Task, repo Repository) *Records {
 	}
 	var writes []parse.LastWrite
 	t.Together(r.readFetches, func(t *inquiry.Task) {
-		if t.Has(version.CurrentEvidence) && len(names) > 0 {
+		if len(names) > 0 {
 			writes = r.readLastWrites(t, names)
 		}
 	})
@@ -147,9 +146,6 @@ func (r *Records) readLastWrites(t *inquiry.Task, names []string) []parse.LastWr
 
 // changedAt returns when a file was last written, in nanoseconds since the epoch, or zero.
 func (r *Records) changedAt(t *inquiry.Task, file string) int64 {
-	if !t.Has(version.CurrentEvidence) {
-		return 0
-	}
 	l := r.repo.Ledger
 	return inquiry.Get(t, l, l.About(probe.Modified, file), parse.Nanoseconds).Value
 }

@@ -5,9 +5,7 @@ import (
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -27,16 +25,13 @@ func (e *Evidence) trackingRefs() []Source {
 }
 
 // fetchedLines returns what FETCH_HEAD says came from a trusted remote.
-func (e *Evidence) fetchedLines(t *inquiry.Task) []Source {
+func (e *Evidence) fetchedLines() []Source {
 	var sources []Source
 	for _, f := range e.repo.Records.fetches {
 		m := f.from[0]
-		var later []*fetch
-		if t.Has(version.CurrentEvidence) {
-			later = e.repo.Records.fetchesAfter(f.time+1, m)
-		}
+		later := e.repo.Records.fetchesAfter(f.time+1, m)
 		for _, line := range f.lines {
-			standing := e.standingOfLine(t, m, line, later)
+			standing := e.standingOfLine(m, line, later)
 			if standing == outdated || line.Ref != "" && e.moved(m, line.Ref, line.ID) {
 				continue
 			}
@@ -55,7 +50,7 @@ func (e *Evidence) fetchedLines(t *inquiry.Task) []Source {
 }
 
 // standingOfLine judges a line of FETCH_HEAD, which outlives the ref that it names.
-func (e *Evidence) standingOfLine(t *inquiry.Task, m *remotes.Remote, line parse.Fetched, later []*fetch) standing {
+func (e *Evidence) standingOfLine(m *remotes.Remote, line parse.Fetched, later []*fetch) standing {
 	result := current
 	if line.Ref == "" || len(later) > 0 {
 		// Git also writes a line for a commit that was asked for by its id and merely found on this disk.
@@ -64,9 +59,6 @@ func (e *Evidence) standingOfLine(t *inquiry.Task, m *remotes.Remote, line parse
 	tracking := m.Tracking(line.Ref)
 	if !strings.HasPrefix(line.Ref, "refs/heads/") || tracking == "" {
 		return result
-	}
-	if !t.Has(version.OrdinaryLayouts) {
-		return outdated
 	}
 	for _, f := range later {
 		if f.wouldList(line.Ref) && !f.ids[line.ID] {

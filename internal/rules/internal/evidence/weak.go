@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 )
 
 // weakCommit returns a weak source for a commit.
@@ -26,7 +25,7 @@ func (e *Evidence) eventCommit() []Source {
 // shallowBoundary returns the commits at which a shallow fetch stopped. They came from somewhere.
 func (e *Evidence) shallowBoundary(t *inquiry.Task) []Source {
 	f := e.repo.Forest
-	if !t.Has(version.OrdinaryLayouts) || !f.Root.Admin.Has("shallow") || !slices.ContainsFunc(e.repo.Remotes, (*remotes.Remote).Trusted) {
+	if !f.Root.Admin.Has("shallow") || !slices.ContainsFunc(e.repo.Remotes, (*remotes.Remote).Trusted) {
 		return nil
 	}
 	var sources []Source

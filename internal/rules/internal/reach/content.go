@@ -46,7 +46,9 @@ func (j *judge) compareContent(t *inquiry.Task, tips []*Tip) {
 	}
 	l := j.forest.Root.Ledger()
 	j.search(l).Find(t, all)
-	j.noteFailedComparison(l)
+	if !l.Settled() {
+		j.note("unpushed commits were not compared with the default branch by content: " + l.Reasons[0].Message)
+	}
 	for _, tip := range tips {
 		j.takeLandings(tip, lookouts[tip], l)
 	}
@@ -56,12 +58,6 @@ func (j *judge) search(l *inquiry.Ledger) landed.Search {
 	return landed.Search{
 		Git: j.git, Ledger: l, GitMerges: j.options.Git.AtLeast(2, 38),
 		Exhaustive: j.options.Exhaustive, Partial: j.forest.Config.Value.Partial(),
-	}
-}
-
-func (j *judge) noteFailedComparison(l *inquiry.Ledger) {
-	if !l.Settled() {
-		j.note("unpushed commits were not compared with the default branch by content: " + l.Reasons[0].Message)
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -103,11 +102,11 @@ func (h *history) madeHere(t *inquiry.Task, commits graph.Set, tips []*Tip, loca
 			made[tip.ID] = true
 		}
 		// jj writes no reflog, and has an identity of its own.
-		if t.Has(version.LastingAuthorship) && strings.HasPrefix(tip.Ref, "refs/jj/keep/") {
+		if strings.HasPrefix(tip.Ref, "refs/jj/keep/") {
 			local.Visit(tip.ID, underJJ, nil)
 		}
 	}
-	born, recent := h.birth(t), graph.Set{}
+	born, recent := h.birth(), graph.Set{}
 	for id := range commits {
 		if underJJ[id] {
 			made[id] = true
@@ -134,7 +133,7 @@ func (h *history) committedByUser(t *inquiry.Task, commits graph.Set) graph.Set 
 }
 
 // birth returns a time, in Unix seconds, before which nothing was made in this clone.
-func (h *history) birth(t *inquiry.Task) int64 {
+func (h *history) birth() int64 {
 	if len(h.reflog.Value) == 0 {
 		return -1 // with no reflog, nothing shows that a commit is older than the clone
 	}
@@ -142,11 +141,9 @@ func (h *history) birth(t *inquiry.Task) int64 {
 	for _, e := range h.reflog.Value {
 		oldest = min(oldest, e.Time)
 	}
-	if t.Has(version.LastingAuthorship) {
-		// Reflog entries expire. What git init wrote, such as description and hooks, stays as it was.
-		for _, entry := range h.forest.Root.Admin.Listing.Value {
-			oldest = min(oldest, entry.Time)
-		}
+	// Reflog entries expire. What git init wrote, such as description and hooks, stays as it was.
+	for _, entry := range h.forest.Root.Admin.Listing.Value {
+		oldest = min(oldest, entry.Time)
 	}
 	return oldest
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -41,11 +40,7 @@ func (j *judge) run(t *inquiry.Task) {
 			j.history.readReflog(t, func(ref parse.Ref) bool { return tagged || j.local.Has(ref.ID) })
 			cleared = j.clearByWeakSources(t)
 		}
-	}, func(t *inquiry.Task) {
-		if t.Has(version.LandedByMerge) {
-			j.findMerged(t)
-		}
-	})
+	}, j.findMerged)
 	open := j.sortOpenTips(cleared)
 	t.Together(func(t *inquiry.Task) { j.judgeReflogs(t, open.reflogs) }, func(t *inquiry.Task) {
 		heads := j.judgeRefs(t, open.branches, open.heads, open.refs)
@@ -53,13 +48,8 @@ func (j *judge) run(t *inquiry.Task) {
 		for _, tip := range unpushed {
 			tip.atRisk(verdict.Unpushed)
 		}
-		if !t.Has(version.LandedByMerge) {
-			t.Together(func(t *inquiry.Task) { j.firstCompareContent(t, unpushed) }, j.describeAtRisk)
-		}
 	})
-	if t.Has(version.LandedByMerge) {
-		t.Together(j.judgeByContent, j.judgeAnnotatedTags, j.describeAtRisk)
-	}
+	t.Together(j.judgeByContent, j.judgeAnnotatedTags, j.describeAtRisk)
 	j.describeAtRisk(t)
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -25,7 +24,7 @@ import (
 // that work which passes between the two is seen on one side, or seen to move.
 func ListRefs(t *inquiry.Task, f *forest.Forest, scope Scope, options Options) {
 	if f.Root.Askable() {
-		t.Prefetch(refsQuestion(f, leanPatterns(t, f, scope, options)))
+		t.Prefetch(refsQuestion(f, leanPatterns(f, scope, options)))
 	}
 }
 
@@ -37,10 +36,10 @@ func refsQuestion(f *forest.Forest, patterns []string) probe.Question {
 
 // leanPatterns returns the refs to list, or nil for all. Only the usual layout is read leanly:
 // one worktree on a branch, and one remote whose branches are all under refs/remotes.
-func leanPatterns(t *inquiry.Task, f *forest.Forest, scope Scope, options Options) []string {
+func leanPatterns(f *forest.Forest, scope Scope, options Options) []string {
 	config := f.Config.Value
 	names := slices.DeleteFunc(config.Subsections("remote"), func(name string) bool { return name == "" })
-	if !scope.Alone || !t.Has(version.LeanQuestions) || options.Deep || options.Live || len(scope.Sites) != 1 || len(names) != 1 {
+	if !scope.Alone || options.Deep || options.Live || len(scope.Sites) != 1 || len(names) != 1 {
 		return nil
 	}
 	own, home := scope.Sites[0].Admin.Branch, "refs/remotes/"+names[0]+"/"

@@ -11,7 +11,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -22,7 +21,7 @@ import (
 func (j *judge) checkLFS(t *inquiry.Task) {
 	f := j.forest
 	storage := f.Config.Value.Get("lfs", "", "storage")
-	if !t.Has(version.UnseenWork) || !j.scope.Shared || storage == "" && !f.Root.Admin.Has("lfs") {
+	if !j.scope.Shared || storage == "" && !f.Root.Admin.Has("lfs") {
 		return
 	}
 	l := j.ledger(f.Root)
@@ -71,7 +70,7 @@ func (j *judge) madeIn(t *inquiry.Task, l *inquiry.Ledger, sites []*forest.Site)
 		}
 	}
 	if everywhere && h.email() != "" {
-		since := graph.SetOf(inquiry.Get(t, l, sinceQuestion(j.git, max(0, h.birth(t))), parse.Lines).Value)
+		since := graph.SetOf(inquiry.Get(t, l, sinceQuestion(j.git, max(0, h.birth())), parse.Lines).Value)
 		for id := range h.committedByUser(t, since) {
 			made[id] = true
 		}

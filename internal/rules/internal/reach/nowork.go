@@ -7,7 +7,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -18,7 +17,7 @@ import (
 // clearPlainMerges clears each detached HEAD that only merges commits which are elsewhere, as a CI agent does.
 func (j *judge) clearPlainMerges(t *inquiry.Task, tips []*Tip) {
 	const mostMerges = 4
-	if !t.Has(version.OrdinaryLayouts) || !j.options.ByContent {
+	if !j.options.ByContent {
 		return
 	}
 	inquiry.Each(t, tips, func(t *inquiry.Task, tip *Tip) {
@@ -52,7 +51,7 @@ func isToolRef(tip *Tip) bool {
 func (j *judge) findEmpty(t *inquiry.Task, refs []*Tip) graph.Set {
 	refs = slices.DeleteFunc(slices.Clone(refs), func(tip *Tip) bool { return !isToolRef(tip) || !j.inScope(tip) })
 	commits := j.local.Reach(commitsOf(refs)...)
-	if !t.Has(version.OrdinaryLayouts) || !j.options.ByContent || len(commits) == 0 {
+	if !j.options.ByContent || len(commits) == 0 {
 		return nil
 	}
 	l := j.forest.Root.Ledger()

@@ -65,7 +65,7 @@ type Remote = remotes.Remote
 
 // Ask judges the tips in scope. Their reasons and witnesses come with [Result.Settle].
 func Ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options) *Result {
-	if lean := leanPatterns(t, f, scope, options); lean != nil {
+	if lean := leanPatterns(f, scope, options); lean != nil {
 		if r := ask(t, f, scope, options, lean); r.suffices(t) {
 			return r
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -20,8 +19,7 @@ import (
 // superproject may record one.
 func reflogTips(t *inquiry.Task, r *repository, h *history) []*Tip {
 	submodule := r.forest.Super != nil && !r.forest.Nested
-	wantLeft := r.options.LeftBehind && t.Has(version.LastingAuthorship)
-	if !r.options.Deep && !submodule && !wantLeft {
+	if !r.options.Deep && !submodule && !r.options.LeftBehind {
 		return nil
 	}
 	var tips []*Tip
@@ -32,7 +30,7 @@ func reflogTips(t *inquiry.Task, r *repository, h *history) []*Tip {
 			Kind: report.DetachedHolding, Name: words.Short(e.ID), Site: h.owners[e.Ref], object: parse.Object{ID: e.ID},
 			reflog: true, from: []probe.Answer{h.reflog.Answer},
 			// A submodule is detached at every update, and its superproject says which commits matter.
-			leftBehind: wantLeft && left[i] && !submodule,
+			leftBehind: r.options.LeftBehind && left[i] && !submodule,
 		}
 		if tip.Site == nil {
 			tip.Site = r.forest.Root

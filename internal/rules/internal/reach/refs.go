@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -43,7 +42,7 @@ func (j *judge) judgeRefs(t *inquiry.Task, branches, heads, refs []*Tip) []*Tip 
 	work := j.leadsTo(commits, reported)
 	for _, tip := range refs {
 		switch notes := hasPrefix(tip.Ref, "refs/notes/"); {
-		case notes && j.remotesSpoke(t) && (made.any[tip.ID] || !j.evidence.Listed(tip.Ref)):
+		case notes && j.remotesSpoke() && (made.any[tip.ID] || !j.evidence.Listed(tip.Ref)):
 			tip.atRisk(verdict.Unpushed)
 		case notes:
 			tip.atRisk(verdict.RefOnly)
@@ -51,7 +50,7 @@ func (j *judge) judgeRefs(t *inquiry.Task, branches, heads, refs []*Tip) []*Tip 
 			tip.proveByContent(report.Published, "its commits change nothing that is not also in "+j.evidence.Describe())
 		case tip.shared && (reported[tip.ID] || isToolRef(tip) && !work.unreported[tip.ID]):
 			tip.Disposition = report.LocalOnly
-		case made.unreported[tip.ID], !tip.shared && made.any[tip.ID], j.remotesSpoke(t):
+		case made.unreported[tip.ID], !tip.shared && made.any[tip.ID], j.remotesSpoke():
 			tip.atRisk(verdict.Unpushed)
 		default:
 			tip.atRisk(verdict.RefOnly)
@@ -70,16 +69,13 @@ func (j *judge) leadsTo(marked, reported graph.Set) leads {
 }
 
 // remotesSpoke reports whether the remotes have just listed all their refs, so that what none reaches is only here.
-func (j *judge) remotesSpoke(t *inquiry.Task) bool {
-	return t.Has(version.LastingAuthorship) && j.options.Live && j.common.Settled()
+func (j *judge) remotesSpoke() bool {
+	return j.options.Live && j.common.Settled()
 }
 
 // judgeAnnotatedTags finds the tags that were made here on commits which are safe. The
 // tag's own message and signature are then the work, and no record says that it was pushed.
 func (j *judge) judgeAnnotatedTags(t *inquiry.Task) {
-	if !t.Has(version.LastingAuthorship) {
-		return
-	}
 	inBare := graph.Set{}
 	for _, ref := range j.bare.Refs {
 		inBare[ref.ID] = true
@@ -89,7 +85,7 @@ func (j *judge) judgeAnnotatedTags(t *inquiry.Task) {
 	for _, tip := range j.tips {
 		known := j.evidence.Named[tip.object.ID] != "" || inBare[tip.object.ID]
 		// Offline, a reason for its commit says enough.
-		if tip.object.ID != tip.ID && !known && j.inScope(tip) && (j.remotesSpoke(t) || tip.Disposition != report.LocalOnly) {
+		if tip.object.ID != tip.ID && !known && j.inScope(tip) && (j.remotesSpoke() || tip.Disposition != report.LocalOnly) {
 			tags = append(tags, tip)
 			ids = append(ids, tip.object.ID)
 		}
@@ -102,7 +98,7 @@ func (j *judge) judgeAnnotatedTags(t *inquiry.Task) {
 	if !taggers.OK {
 		return
 	}
-	email, born := j.history.email(), j.history.birth(t)
+	email, born := j.history.email(), j.history.birth()
 	for i, tag := range tags {
 		// With no user.email, git makes one up, and the gate cannot tell whose a tag is.
 		if by := taggers.Value[i]; by.Time < born || email != "" && !strings.EqualFold(by.Email, email) {
@@ -110,7 +106,7 @@ func (j *judge) judgeAnnotatedTags(t *inquiry.Task) {
 		}
 		tag.from = append(tag.from, taggers.Answer)
 		tag.atRisk(verdict.RefOnly)
-		if j.remotesSpoke(t) {
+		if j.remotesSpoke() {
 			tag.Code = verdict.Unpushed
 			tag.TagObject = tag.object.ID
 		}

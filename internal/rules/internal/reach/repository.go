@@ -12,7 +12,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -106,8 +105,8 @@ func (r *repository) readRefs(t *inquiry.Task) {
 }
 
 // isPin reports whether a ref is one by which the trash keeps a commit.
-func (r *repository) isPin(ref string) bool {
-	return r.forest.Version.Has(version.Trash) && strings.HasPrefix(ref, "refs/converge-gate/trash/")
+func isPin(ref string) bool {
+	return strings.HasPrefix(ref, "refs/converge-gate/trash/")
 }
 
 // restOn notes that a tip is safe only while some commits are.

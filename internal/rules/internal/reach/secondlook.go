@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -26,16 +25,9 @@ func (look *secondLook) run(t *inquiry.Task) {
 }
 
 func (look *secondLook) recheckRefs(t *inquiry.Task) {
-	l := look.common
-	if !t.Has(version.StillReading) {
-		if !look.scope.Shared {
-			return
-		}
-		l = look.ledger(look.forest.Root)
-	}
 	q := refsQuestion(look.forest, look.lean)
 	q.Again = true
-	now := inquiry.Get(t, l, q, func(s string) ([]parse.Ref, error) {
+	now := inquiry.Get(t, look.common, q, func(s string) ([]parse.Ref, error) {
 		if s == look.refs.Answer.Stdout {
 			return look.refs.Value, nil
 		}
@@ -46,17 +38,15 @@ func (look *secondLook) recheckRefs(t *inquiry.Task) {
 	}
 	own := func(refs []parse.Ref) []parse.Ref {
 		return slices.DeleteFunc(slices.Clone(refs), func(ref parse.Ref) bool {
-			return look.records.IsRecord(ref.Name) || look.isPin(ref.Name) || !look.scope.Shared && !hasPrefix(ref.Name, perWorktree...)
+			return look.records.IsRecord(ref.Name) || isPin(ref.Name) || !look.scope.Shared && !hasPrefix(ref.Name, perWorktree...)
 		})
 	}
 	if !slices.Equal(own(now.Value), own(look.refs.Value)) {
 		look.ledger(look.forest.Root).Add(forest.Changed("a branch, a tag or the stash"), look.refs.Answer, now.Answer)
 	}
-	if t.Has(version.StillReading) {
-		after := newRefList(now)
-		look.recheckSupports(t, after)
-		look.recheckStash(t, after)
-	}
+	after := newRefList(now)
+	look.recheckSupports(t, after)
+	look.recheckStash(t, after)
 }
 
 // recheckSupports makes each site busy that rests on a commit which a ref has let go of.
@@ -64,7 +54,7 @@ func (look *secondLook) recheckRefs(t *inquiry.Task) {
 func (look *secondLook) recheckSupports(t *inquiry.Task, now refList) {
 	left, held := graph.Set{}, graph.Set{}
 	for _, ref := range look.refs.Value {
-		if ref.Type == "commit" && now.byName[ref.Name].ID != ref.ID && !look.isPin(ref.Name) {
+		if ref.Type == "commit" && now.byName[ref.Name].ID != ref.ID && !isPin(ref.Name) {
 			left[ref.ID] = true
 		}
 	}
@@ -105,7 +95,7 @@ func (look *secondLook) recheckStash(t *inquiry.Task, now refList) {
 
 func (look *secondLook) recheckHeads(t *inquiry.Task) {
 	known, l := look.forest.Known(), look.forest.Root.Ledger()
-	if look.scope.Alone && t.Has(version.LeanQuestions) {
+	if look.scope.Alone {
 		known = look.scope.Sites
 	}
 	for i, special := range look.forest.ResolveHeads(t, l, known, true) {

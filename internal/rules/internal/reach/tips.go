@@ -48,7 +48,7 @@ func (f *tipFinder) addAll(t *inquiry.Task) {
 	for _, ref := range f.refs.Value {
 		switch {
 		case ref.Target != "": // a symbolic ref reaches nothing that its target does not
-		case f.isPin(ref.Name):
+		case isPin(ref.Name):
 			f.addPin(ref)
 		case ref.Name != "refs/stash" && checkedOut[ref.Name] != ref.ID && !f.records.IsRecord(ref.Name):
 			f.addRef(root, ref, !hasPrefix(ref.Name, perWorktree...))

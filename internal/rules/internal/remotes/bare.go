@@ -7,7 +7,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -67,9 +66,6 @@ func (c Clone) askBare(t *inquiry.Task, l *inquiry.Ledger, dir string) (refs []p
 }
 
 func (c Clone) distrustOfBare(t *inquiry.Task, l *inquiry.Ledger, dir string) string {
-	if !t.Has(version.IndependentEvidence) {
-		return c.firstDistrustOfBare(t, l, dir)
-	}
 	if sharedDirectory(t, l, dir).gitDir != dir {
 		return "it is a worktree's git directory"
 	}

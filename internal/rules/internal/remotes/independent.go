@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -126,7 +125,7 @@ func (c Clone) borrows(t *inquiry.Task, l *inquiry.Ledger, objects string, depth
 	if found.Kind == 0 || c.isInside(found.Text) || depth > gitsOwnLimit {
 		return true
 	}
-	if t.Has(version.IndependentEvidence) && c.distrustOfPlace(t, l, found.Text) != "" {
+	if c.distrustOfPlace(t, l, found.Text) != "" {
 		return true
 	}
 	for line := range strings.Lines(l.Read(t, found.Text+"/info/alternates").Value.Text) {

@@ -17,7 +17,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -57,17 +56,13 @@ type Clone struct {
 
 // Read returns the configured remotes, each of them trusted or not.
 func (c Clone) Read(t *inquiry.Task, l *inquiry.Ledger) List {
-	list := c.configured(t)
-	var viewpoints []viewpoint
-	if t.Has(version.IndependentEvidence) && len(list) > 0 {
-		viewpoints = c.viewpoints(t, l)
+	list := c.configured()
+	if len(list) == 0 {
+		return nil
 	}
+	viewpoints := c.viewpoints(t, l)
 	inquiry.Each(t, list, func(t *inquiry.Task, m *Remote) {
-		if t.Has(version.IndependentEvidence) {
-			m.Distrust = c.distrustOfRemote(t, l, m, viewpoints)
-		} else {
-			m.Distrust = c.firstDistrustOfRemote(t, l, m)
-		}
+		m.Distrust = c.distrustOfRemote(t, l, m, viewpoints)
 		if !m.Trusted() {
 			c.Note("remote " + words.Name(m.Name) + " proves nothing: " + m.Distrust)
 		}
@@ -75,11 +70,11 @@ func (c Clone) Read(t *inquiry.Task, l *inquiry.Ledger) List {
 	return list
 }
 
-func (c Clone) configured(t *inquiry.Task) List {
+func (c Clone) configured() List {
 	var list List
 	config := c.Forest.Config.Value
 	for _, name := range config.Subsections("remote") {
-		urls := addressesOf(config, name, c.emptyURLResets(t))
+		urls := addressesOf(config, name, c.emptyURLResets())
 		if len(urls.all) > 0 {
 			list = append(list, &Remote{Name: name, URLs: urls.all, PushURLs: urls.push, Fetch: config.All("remote", name, "fetch")})
 		}
@@ -89,8 +84,8 @@ func (c Clone) configured(t *inquiry.Task) List {
 	return list
 }
 
-func (c Clone) emptyURLResets(t *inquiry.Task) bool {
-	return t.Has(version.OtherPlatforms) && c.Git.AtLeast(2, 46)
+func (c Clone) emptyURLResets() bool {
+	return c.Git.AtLeast(2, 46)
 }
 
 func rank(config parse.Config, m *Remote) int {

@@ -64,7 +64,7 @@ func (c Clone) distrustOfRemote(t *inquiry.Task, l *inquiry.Ledger, m *Remote, v
 	var tries []*try
 	seen := map[location]bool{}
 	for i, view := range viewpoints {
-		for _, address := range addressesOf(view.config, m.Name, c.emptyURLResets(t)).all {
+		for _, address := range addressesOf(view.config, m.Name, c.emptyURLResets()).all {
 			at, local := locate(address, c.onWindows())
 			if !strings.HasPrefix(at.path, "~") {
 				at.path = paths.From(view.dir, at.path)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 )
 
 // Subversion has globs for the refs in which git-svn records a server's side. It is no
@@ -16,9 +15,6 @@ type Subversion []string
 
 // ReadSubversion returns the refs of each svn-remote that does not lie in the clone.
 func (c Clone) ReadSubversion(t *inquiry.Task, l *inquiry.Ledger) Subversion {
-	if !t.Has(version.OrdinaryLayouts) {
-		return nil
-	}
 	var globs Subversion
 	config := c.Forest.Config.Value
 	for _, name := range config.Subsections("svn-remote") {
