@@ -14,8 +14,6 @@
 //     only as far as it could hide something. So is a file that is litter (file.go),
 //     compiled, or a copy of the main working tree's (spares.go).
 //  5. The rest becomes findings (findings.go). With none, the tree is clean.
-//
-// The files named replay_ hold steps 3 and 4 as the first rules took them.
 package dirt
 
 import (
@@ -25,7 +23,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/witness"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -137,11 +134,7 @@ func Ask(t *inquiry.Task, f *forest.Forest, s *forest.Site, options Options) Res
 		frontier = w.readFrontier(t)
 	})
 	t.Together(w.judgeChanges, w.judgeHidden, w.judgeFlaggedGitlinks, func(t *inquiry.Task) {
-		if t.Has(version.RegenerableOutput) {
-			w.judgeUntracked(t, frontier)
-		} else {
-			w.judgeAsAtFirst(t, frontier)
-		}
+		w.judgeUntracked(t, frontier)
 	})
 	w.addReasons()
 	w.claim, w.basis = w.cleanClaim(), []probe.Answer{w.Status.Answer, w.index.answer}

@@ -22,7 +22,14 @@ func (s *sweep) judgeLoose(t *inquiry.Task, files []string) {
 			kindMatters = append(kindMatters, rel)
 		}
 	}
-	s.eachLoose(t, kindMatters, func(rel string, kind listing.Kind, from probe.Answer) { s.judgeFile(rel, kind, surroundings{}, from) })
+	kinds := s.Lookup(t, probe.Kinds, s.site.Path, kindMatters...)
+	for i, r := range kinds.Value {
+		// Whatever status listed stays reported, even if it has gone or changed since.
+		if r.Kind != listing.Link {
+			r.Kind = listing.File
+		}
+		s.judgeFile(kindMatters[i], r.Kind, surroundings{}, kinds.Answer)
+	}
 }
 
 // sessionMarker is the file by which one tool marks the worktrees that it made.

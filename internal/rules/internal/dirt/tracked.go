@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -66,7 +65,7 @@ func changed(c parse.Change) finding.Item {
 // whether it is clean, and whether that commit is elsewhere.
 func (w *tree) onlyLags(t *inquiry.Task, c parse.Change) bool {
 	moved := c.Staged == '.' && c.Unstaged == 'M' && c.IndexMode == parse.GitlinkMode
-	if !moved || !t.Has(version.OrdinaryLayouts) || w.Status.Value.Head == "" {
+	if !moved || w.Status.Value.Head == "" {
 		return false
 	}
 	at := forest.SubmoduleHead(t, w.Ledger, w.site, c.Path)
@@ -156,10 +155,7 @@ func (w *tree) judgeSuspects(t *inquiry.Task, suspects []suspect, from probe.Ans
 		names = append(names, s.path)
 		pairs = append(pairs, s.id+" "+s.path)
 	}
-	q := w.About(probe.Blobs, w.site.Path)
-	if t.Has(version.LeanQuestions) {
-		q.Args = probe.ListOf(w.site.Admin.Dir + "/index")
-	}
+	q := w.About(probe.Blobs, w.site.Path, w.site.Admin.Dir+"/index")
 	q.Input = string(probe.ListOf(pairs...))
 	relations := inquiry.Get(t, w.Ledger, q, parse.Exactly(len(suspects)))
 	var filters inquiry.Got[[]string]

@@ -10,7 +10,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -80,18 +79,6 @@ func within(dir, rel string) string {
 	return dir + "/" + rel
 }
 
-// eachLoose finds out which of the files that status listed are symlinks.
-func (w *tree) eachLoose(t *inquiry.Task, files []string, judge func(rel string, kind listing.Kind, from probe.Answer)) {
-	kinds := w.Lookup(t, probe.Kinds, w.site.Path, files...)
-	for i, r := range kinds.Value {
-		// Whatever status listed stays reported, even if it has gone or changed since.
-		if r.Kind != listing.Link {
-			r.Kind = listing.File
-		}
-		judge(files[i], r.Kind, kinds.Answer)
-	}
-}
-
 // ignoresAnyFile returns those of the directories in which git would ignore a file of any name.
 // Under "dist/*" status lists only the children, just as it would for one ignored
 // secret in a directory that is not ignored.
@@ -125,7 +112,7 @@ func (w *tree) judgeGitlink(t *inquiry.Task, dir string) {
 			w.Submodules = append(w.Submodules, dir)
 		case r.Kind == listing.Repo:
 			w.Strays = append(w.Strays, forest.Stray{Path: w.abs(rel)})
-		case r.Kind == listing.Absent && t.Has(version.UnseenWork):
+		case r.Kind == listing.Absent:
 			w.Add(forest.Changed("the directory "+words.Name(rel)), walk.Answer)
 		case r.Kind == listing.File, r.Kind == listing.Link:
 			w.found.inGitlinks.add(finding.Item{Name: rel, State: finding.New}, walk.Answer)

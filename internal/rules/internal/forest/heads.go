@@ -7,7 +7,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -42,7 +41,7 @@ func (f *Forest) Reftable() bool {
 // movedRefs returns the directory that extensions.refStorage names after its format, as in files:///srv/refs, if any.
 func (f *Forest) movedRefs() string {
 	_, dir, _ := strings.Cut(f.Config.Value.Get("extensions", "", "refstorage"), "://")
-	if dir == "" || !f.Version.Has(version.OtherPlatforms) {
+	if dir == "" {
 		return ""
 	}
 	return paths.Join(f.Common, dir)

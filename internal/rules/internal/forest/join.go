@@ -27,7 +27,7 @@ type match struct {
 // Find finds every site that git knows. The sites that only a look through the
 // working trees can find are added by [Forest.Admit].
 func Find(t *inquiry.Task, c Clone, layout Layout) *Forest {
-	f := &Forest{Clone: c, Layout: layout, Version: t.Version(), admins: map[string]*Admin{}, occupied: map[string]*Site{}}
+	f := &Forest{Clone: c, Layout: layout, Version: version.Current, admins: map[string]*Admin{}, occupied: map[string]*Site{}}
 	f.Root = f.add(c.Dir, report.CloneSite, true)
 	f.Root.Found.Adopt(&c.found)
 	f.Root.Tree, f.Root.Main = c.HasTree(), c.Super == nil || c.Super.Main
@@ -43,7 +43,7 @@ func Find(t *inquiry.Task, c Clone, layout Layout) *Forest {
 	f.Root.Found.Adopt(&f.Root.Admin.ledger)
 	f.Root.About = "the main working tree"
 	var byBare []Stray
-	if !f.Root.Tree && f.Super == nil && t.Has(version.UnseenWork) {
+	if !f.Root.Tree && f.Super == nil {
 		byBare = f.bareStrays(t)
 		f.checkBareIndex(t)
 	}
@@ -137,7 +137,7 @@ func (f *Forest) bySuffix(t *inquiry.Task, a *Admin) []string {
 // either to it or, as a container's does, nowhere.
 func (f *Forest) namesBack(t *inquiry.Task, a *Admin, dir string) bool {
 	dotGit := a.ledger.Read(t, dir+"/.git").Value
-	if dotGit.Kind == listing.Link && t.Has(version.OrdinaryLayouts) {
+	if dotGit.Kind == listing.Link {
 		return a.isAt(t, a.ledger.Resolve(t, dir+"/.git").Value)
 	}
 	gitfile := parse.ReadGitfile(dotGit.Text)
@@ -161,8 +161,6 @@ func (a *Admin) isAt(t *inquiry.Task, target listing.Record) bool {
 		return false
 	case target.Text == a.Dir, target.Text == a.ledger.Resolve(t, a.Dir).Value.Text:
 		return true
-	case !t.Has(version.OtherPlatforms):
-		return false
 	}
 	q := a.ledger.About(probe.Identity, "")
 	q.Input = string(probe.ListOf(a.Dir, target.Text))
@@ -192,7 +190,7 @@ func (f *Forest) join(m *match) {
 func (f *Forest) leaveUnjoined(t *inquiry.Task, m *match, taken map[string]bool) []Stray {
 	where, inSight := f.place(t, m)
 	// Two containers can record paths that end alike, or are the same. Each registration is a site of its own.
-	displaced := taken[where] && t.Has(version.UnseenWork)
+	displaced := taken[where]
 	if displaced {
 		where = m.Recorded
 		if taken[where] || m.here.Kind != listing.Absent {

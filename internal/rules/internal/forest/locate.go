@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -79,7 +78,7 @@ func Locate(t *inquiry.Task, l *inquiry.Ledger, s Search) (Clone, bool) {
 		case dangling != "" && (!s.PastPlaces || !inPlace):
 			passed = append(passed, "worktrees/"+dangling)
 		}
-		if c.Common == "" && (s.Top || dir == paths.Dir(dir) || paths.IsShare(dir) && t.Has(version.OtherPlatforms)) {
+		if c.Common == "" && (s.Top || dir == paths.Dir(dir) || paths.IsShare(dir)) {
 			noRepository(l, s, c.Start, dotGit.Answer)
 			return c, false
 		}

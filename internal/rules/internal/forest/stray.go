@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -164,9 +163,7 @@ func (f *Forest) countBytes(t *inquiry.Task, s *Site, litter []string) []string 
 	for _, r := range walk.Value {
 		switch r.Kind {
 		case listing.Absent:
-			if t.Has(version.UnseenWork) {
-				s.Found.Add(Changed("the directory"), walk.Answer)
-			}
+			s.Found.Add(Changed("the directory"), walk.Answer)
 		case listing.Repo:
 			nested = append(nested, Stray{Path: s.Path + "/" + r.Text})
 		case listing.File, listing.Link:

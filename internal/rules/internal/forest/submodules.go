@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -60,8 +59,8 @@ func SubmoduleHead(t *inquiry.Task, l *inquiry.Ledger, s *Site, rel string) stri
 }
 
 // asGitfile reads a .git. One that is a symlink leads where a gitfile would, through itself.
-func asGitfile(t *inquiry.Task, dotGit listing.Record) parse.Gitfile {
-	if dotGit.Kind == listing.Link && t.Has(version.OrdinaryLayouts) {
+func asGitfile(dotGit listing.Record) parse.Gitfile {
+	if dotGit.Kind == listing.Link {
 		return parse.Gitfile{Target: ".git"}
 	}
 	return parse.ReadGitfile(dotGit.Text)
@@ -104,7 +103,7 @@ func submoduleGitDir(t *inquiry.Task, l *inquiry.Ledger, s *Site, dir string, mo
 	if dotGit.Value.Kind == listing.Dir {
 		return dir + "/.git"
 	}
-	if gitfile := asGitfile(t, dotGit.Value); gitfile.Target != "" {
+	if gitfile := asGitfile(dotGit.Value); gitfile.Target != "" {
 		target := l.Resolve(t, paths.From(dir, gitfile.Target)).Value
 		if modules[target.Text] {
 			return target.Text

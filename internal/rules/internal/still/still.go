@@ -19,7 +19,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -40,9 +39,6 @@ type look struct {
 
 // Start is called before any status is asked for. A failure is a reason at every site.
 func Start(t *inquiry.Task, f *forest.Forest, sites []*forest.Site) *Watch {
-	if !t.Has(version.StillReading) {
-		return &Watch{}
-	}
 	w := &Watch{forest: f, sites: sites}
 	w.first = w.look(t, sites, 1)
 	w.log = w.readLog(t, false)

@@ -36,12 +36,6 @@ func (s *Set) Apply(findings []finding.Finding) []finding.Finding {
 	for _, f := range findings {
 		all = append(all, s.apply(f)...)
 	}
-	if !s.Version.Has(version.ScopedWaivers) {
-		for i := range all {
-			all[i].WaivedBy = nil
-		}
-		return all
-	}
 	precious := preciousFiles(all)
 	for i, f := range all {
 		if !f.Waived && s.mayWaive(f.Reason) {
@@ -99,9 +93,8 @@ func (s *Set) candidates(r verdict.Reason) []Waiver {
 		switch {
 		// Another repository among the main working tree's ignored files is ignored content too.
 		case w.Code != r.Code && (w.Code != verdict.Ignored || r.Tag != verdict.MainIgnored):
-		case w.Glob != "" && !s.Version.Has(version.ScopedWaivers):
 		case r.Tag == verdict.ConfigFile && w.Source == verdict.ByConfig:
-		case r.Tag == verdict.Precious && globs.Blanket(w.Glob) && s.Version.Has(version.PreciousFiles):
+		case r.Tag == verdict.Precious && globs.Blanket(w.Glob):
 		default:
 			all = append(all, w)
 		}
