@@ -28,7 +28,7 @@ import (
 )
 
 // Rules is the version of the questions and judgments that a new reading follows.
-// [Verify] replays a transcript of this version or of any earlier one.
+// [Verify] replays only transcripts of this version.
 const Rules = 2
 
 // Version identifies this build of the gate.

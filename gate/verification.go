@@ -21,7 +21,7 @@ const (
 	Damaged Status = "damaged"
 	// Incomplete means that the run did not finish.
 	Incomplete Status = "incomplete"
-	// OtherRules means that a later version of the rules wrote the transcript.
+	// OtherRules means that earlier or later rules than [Rules] wrote the transcript, so it was not replayed.
 	OtherRules Status = "other-rules"
 )
 
@@ -37,16 +37,22 @@ type Verification struct {
 	Outcome report.Outcome `json:"outcome"`
 	// Details say what is wrong, one printable line each.
 	Details []string `json:"details,omitempty"`
+	// Corrected is set for a transcript of earlier rules. It names each kind of false
+	// pass that those rules could give, and that has been corrected since.
+	Corrected []string `json:"corrected,omitempty"`
 }
 
-// Verify runs the rules that wrote a transcript again on its answers, with no git,
-// repository or network. It compares codes, sites, citations and outcomes, and
-// under the current rules messages and remedies too. It checks the reasoning, not
-// that git told the truth.
+// Verify runs the rules again on a transcript's answers, with no git, repository
+// or network, and compares the whole report with the recorded one. It checks the
+// reasoning, not that git told the truth.
+//
+// A transcript of other rules gets the status [OtherRules], and the details name
+// the build that can replay it. Its report can still be read, and its digest
+// compared with one that you trust.
 //
 // [transcripts.Read] has checked the chain. Its [transcripts.ErrDamaged] is the
 // status [Damaged].
 func Verify(ctx context.Context, t *transcripts.Transcript) Verification {
 	v := reading.Verify(ctx, t)
-	return Verification{Status(v.Status), v.Outcome, v.Details}
+	return Verification{Status(v.Status), v.Outcome, v.Details, v.Corrected}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -48,7 +47,6 @@ const (
 	// The rules make a value of each record of an answer, and visit each directory of a path.
 	recordCost, componentCost = 600, 32
 	// For an entry that may be a worktree's they start a task, with its own stack.
-	// The first rules do so for each directory in a status, too.
 	taskCost = 8 << 10
 	// The cost of a path that is deeper than this grows with the square of its depth.
 	deepPath = 64
@@ -65,7 +63,6 @@ type budget struct {
 	zipped     bool
 	// shapes spares a blob that is used again a second scan.
 	shapes map[string]shape
-	rules  version.Version
 }
 
 // chargeLine is for a record's JSON before it is decoded.
@@ -102,7 +99,6 @@ func (b *budget) chargeBlob(size int, first bool) {
 
 // chargeRun is for the options, whose paths a replay takes apart before it asks anything.
 func (b *budget) chargeRun(r Run) {
-	b.rules = version.Version(r.Rules)
 	for _, values := range r.Options {
 		for _, value := range values {
 			b.cost += scan(string(value)).depthCost
@@ -123,11 +119,8 @@ func (b *budget) chargeProbe(p Probe) {
 	case probe.Entries:
 		perRecord += taskCost
 	case probe.Status:
-		perDirectory := int64(recordCost)
-		if b.rules == version.First {
-			perDirectory = taskCost
-		}
-		b.cost += perDirectory * int64(strings.Count(a.Stdout, "/\x00"))
+		// A directory in a status costs as much as a second record.
+		b.cost += recordCost * int64(strings.Count(a.Stdout, "/\x00"))
 	}
 	b.cost += perRecord*(answer.records+diagnostics.records) + answer.depthCost + b.shapeOf(q.Path).depthCost
 	b.cost += controlCost * (answer.controls + diagnostics.controls + b.shapeOf(q.Input).controls)

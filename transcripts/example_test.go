@@ -14,7 +14,9 @@ import (
 // recordOneQuestion writes the smallest of transcripts. Package gate does the same around a whole reading.
 func recordOneQuestion() []byte {
 	var file bytes.Buffer
-	recorder := transcripts.NewRecorder(&probe.Runner{})
+	recorder := transcripts.NewRecorder(probe.AskerFunc(func(context.Context, []probe.Question) []probe.Answer {
+		return []probe.Answer{{State: probe.Answered, Stdout: "= 86400\x00.\x00"}}
+	}))
 	recorder.Start(&file, transcripts.Run{Command: report.CheckCommand})
 	recorder.Ask(context.Background(), []probe.Question{{Op: probe.Clock, Site: "."}})
 	if _, err := recorder.Finish(report.Report{Outcome: report.Unknown}); err != nil {

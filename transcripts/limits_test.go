@@ -15,6 +15,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/transcripts"
@@ -96,9 +97,7 @@ func TestHostileFilesAreRefusedInBoundedMemory(t *testing.T) {
 }
 
 func TestTheWriterRefusesWhatTheReaderWould(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out gigabytes of answers")
-	}
+	gittest.SkipIfShort(t, "gigabytes of answers")
 	text, _, err := record(sameAnswers(600, strings.Repeat("x", 8*mib)))
 	if err == nil || !strings.Contains(err.Error(), "4 GiB") {
 		t.Errorf("the writer's error is %v", err)
@@ -110,9 +109,7 @@ func TestTheWriterRefusesWhatTheReaderWould(t *testing.T) {
 
 // Memory stands in for time too, which a test cannot measure well: whatever took minutes also took gigabytes.
 func TestWhatASmallFileStandsForIsBounded(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out large files")
-	}
+	gittest.SkipIfShort(t, "large files")
 	honest := vector(t, "valid")
 	tampering{name: "rewritten with no change", want: gate.Reproduced}.check(t, transcripttest.WithAnswer(t, honest, "none", transcripttest.Repeated{}))
 	for name, file := range transcripttest.Hostile(t, honest, 100) {

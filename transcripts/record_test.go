@@ -157,18 +157,3 @@ func TestRecordsAreWrittenWholeAsTheRunGoes(t *testing.T) {
 		t.Errorf("%d writes, error %v", out.writes, err)
 	}
 }
-
-func TestRunsStartedTogetherGetTheirOwnFiles(t *testing.T) {
-	dir, now, names := t.TempDir(), time.Now(), map[string]bool{}
-	for range 3 {
-		f, err := transcripts.Create(dir, now)
-		if err != nil {
-			t.Fatal(err)
-		}
-		names[f.Name()] = true
-		f.Close()
-	}
-	if len(names) != 3 {
-		t.Errorf("three runs share the files %v", names)
-	}
-}

@@ -1,4 +1,4 @@
-// Package transcripts writes, reads and replays the record of a reading.
+// Package transcripts writes and reads the record of a reading.
 //
 // A transcript is one JSON object a line: a run record, a probe record for each
 // question and its answer, a verdict record for each site, and an end record.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/artifact"
 	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -23,7 +24,7 @@ type Expected struct {
 	Forbid []verdict.Code
 }
 
-// An Audit is the verification of a file, with what identifies it.
+// An Audit is the verification of a transcript's file, together with the run's commit and the file's digest.
 type Audit struct {
 	Verification
 	Mode   transcripts.Mode `json:"mode"`
@@ -65,8 +66,14 @@ func AuditFile(ctx context.Context, path string, want Expected) (Audit, error) {
 		return Audit{}, err
 	}
 	a := AuditTranscript(ctx, t)
-	// Newer rules write keys that this version would take for additions.
-	if a.Status == Reproduced && holdsFiles(path) {
+	if a.OfEarlierRules() && want.Digest == t.Digest {
+		// Each of the checks below can still reject it.
+		a.Status = Intact
+		a.Details = nil
+		a.Causes = nil
+	}
+	// The report.json of later rules is not compared: this version would take its new keys for edits.
+	if (a.Status == Reproduced || a.OfEarlierRules()) && canReopen(path) {
 		if err := checkReportBeside(path, t.Report()); err != nil {
 			a.reject(Differs, artifact.ReportName+" is not this transcript's report: "+err.Error())
 		}
@@ -79,14 +86,14 @@ func AuditFile(ctx context.Context, path string, want Expected) (Audit, error) {
 	return a, nil
 }
 
-// holdsFiles rules out a pipe, which cannot be opened a second time.
-func holdsFiles(path string) bool {
+// canReopen is false for a pipe, which can be read only once.
+func canReopen(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && (info.IsDir() || info.Mode().IsRegular())
 }
 
-// Result is what a view may show: what the replay derives. Where nothing replays it is
-// the recorded report, without the commands in it, which anyone could have written.
+// Result returns the report that a view may show, which is the one that the replay derived. Without
+// a replay it is the recorded report with its commands removed, since anyone could have written them.
 func (a Audit) Result() Result {
 	if a.Replayed != nil {
 		result := *a.Replayed
@@ -106,6 +113,9 @@ func (a Audit) Result() Result {
 		}
 		r.Sites[i] = site
 	}
+	if r.Space != nil {
+		r.Space = &report.Space{Total: r.Space.Total, Removable: r.Space.Removable} // its gains suggest flags
+	}
 	return Result{Report: r}
 }
 
@@ -118,14 +128,14 @@ func withoutAdvice(reasons []verdict.Reason) []verdict.Reason {
 	return reasons
 }
 
-// forbid goes by the replay. Without one the status is no pass already.
+// forbid rejects a run that waived one of the codes. It goes by the replay, or without one by the recorded reasons.
 func (a *Audit) forbid(codes []verdict.Code) {
-	if a.Replayed == nil {
-		return
+	if a.Transcript.End == nil {
+		return // it is incomplete, which is no pass
 	}
 	for _, code := range codes {
 		var sites []string
-		for _, f := range a.Replayed.Report.Reasons() {
+		for _, f := range a.Result().Report.Reasons() {
 			if f.WaivedAs(code) {
 				sites = append(sites, f.Site)
 			}

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/paths"
@@ -23,12 +25,18 @@ func baselineFor(r rules.Request, since string) (rules.Baseline, error) {
 	}
 	b := rules.Baseline{Source: paths.Join(r.Cwd, filepath.ToSlash(since))}
 	info, err := os.Stat(since)
-	if err != nil || r.Command == report.SearchCommand {
-		return rules.Baseline{}, err // a search hands it on to its readings
+	if err != nil {
+		return rules.Baseline{}, err
+	}
+	dir := resolveExisting(paths.From(r.Cwd, r.Dir))
+	if r.Command == report.SearchCommand {
+		// A search has no baseline itself. It hands --since on to the reading of each repository.
+		return rules.Baseline{}, checkRulesOfBaselines(dir, since)
 	}
 	if r.Purpose.Wipe != "" || r.Top && info.IsDir() {
-		// Of many repositories, each has its own run, or is new.
-		own, err := runOf(resolveExisting(paths.From(r.Cwd, r.Dir)), since)
+		// This is one of many repositories. If none of the earlier runs read it, all of its work is new.
+		runs, err := newestRuns(since)
+		own := runs[dir].file
 		if own == "" || err != nil {
 			return b, err
 		}
@@ -42,6 +50,8 @@ func baselineFor(r rules.Request, since string) (rules.Baseline, error) {
 	// A replay starts no process and soon ends, so there is nothing to cancel.
 	v := Verify(context.Background(), t)
 	switch {
+	case v.Status == OtherRules:
+		return b, otherRulesError(since, v.Rules)
 	case v.Status != Reproduced:
 		return b, fmt.Errorf("%s cannot be a baseline, since verify calls it %s: %s", words.Name(since), v.Status, v.Details[0])
 	case t.Run.Time.After(time.Now()):
@@ -52,21 +62,47 @@ func baselineFor(r rules.Request, since string) (rules.Baseline, error) {
 	return b, nil
 }
 
-// runOf returns the newest run of a checkout among the transcripts at or under a path, or "" if there is none.
-func runOf(checkout, top string) (string, error) {
-	var found string
-	var newest time.Time
+func otherRulesError(file string, written int) error {
+	return fmt.Errorf("%s was written under rules %d, and this version has only rules %d: record a new baseline", words.Name(file), written, currentRules)
+}
+
+// checkRulesOfBaselines refuses a search if a checkout under its directory has a baseline of other rules.
+func checkRulesOfBaselines(searched, since string) error {
+	runs, _ := newestRuns(since) // the reading of each repository reports a file that cannot be read
+	for _, checkout := range slices.Sorted(maps.Keys(runs)) {
+		run := runs[checkout]
+		if run.Rules == currentRules || !paths.Within(searched, checkout) {
+			continue
+		}
+		// The run of a checkout that has been deleted is nobody's baseline.
+		if _, err := os.Stat(checkout); err == nil {
+			return otherRulesError(run.file, run.Rules)
+		}
+	}
+	return nil
+}
+
+// A storedRun is the first record of the transcript in a file.
+type storedRun struct {
+	transcripts.Run
+	file string
+}
+
+// newestRuns finds the transcripts at or under a path, and returns the newest of each checkout, by the checkout's path.
+func newestRuns(top string) (map[string]storedRun, error) {
+	newest := map[string]storedRun{}
 	err := filepath.WalkDir(top, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || name != top && entry.Name() != transcripts.FileName {
 			return err
 		}
 		run, err := firstRecord(name)
-		if err == nil && run.Command != report.SearchCommand && string(run.Checkout.Path) == checkout && run.Time.After(newest) {
-			found, newest = name, run.Time
+		checkout := string(run.Checkout.Path)
+		if err == nil && run.Command != report.SearchCommand && run.Time.After(newest[checkout].Time) {
+			newest[checkout] = storedRun{run, name}
 		}
 		return err
 	})
-	return found, err
+	return newest, err
 }
 
 func firstRecord(name string) (transcripts.Run, error) {

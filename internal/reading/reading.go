@@ -37,7 +37,7 @@ func run(ctx context.Context, o Options, q Question, asker probe.Asker, opened f
 		return Result{}, err
 	}
 	header := transcripts.Run{
-		Rules: int(request.Version), Mode: transcripts.Real, Command: request.Command, Gate: Build(),
+		Rules: currentRules, Mode: transcripts.Real, Command: request.Command, Gate: Build(),
 		PID: os.Getpid(), Time: time.Now().UTC(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Options: encode(request, o), CI: o.CI,
 	}

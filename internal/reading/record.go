@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/rules"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
@@ -68,17 +67,17 @@ func encode(r rules.Request, o Options) map[string][]transcripts.Text {
 	if !r.Since.Began.IsZero() {
 		put(sinceTime, r.Since.Began.Format(time.RFC3339Nano))
 	}
-	// These bear on no verdict, so a replay does not read them back.
+	// These options change no verdict, so a replay does not read them back.
 	put("jobs", strconv.Itoa(o.Jobs))
 	put("timeout", o.Timeout.String())
 	put("transcript-dir", o.TranscriptDir)
 	return options
 }
 
-// recordedRequest reads a request back. A value that is not as encode wrote it
-// reads as its zero, and the replay then differs or does not.
+// recordedRequest reads the request back from a run record. A malformed value reads as
+// its zero. If that changes a verdict, the replay differs from the record and says so.
 func recordedRequest(run transcripts.Run) rules.Request {
-	r := rules.Request{Version: version.Version(run.Rules), Command: run.Command, EventCommit: run.CI.EventSHA}
+	r := rules.Request{Command: run.Command, EventCommit: run.CI.EventSHA}
 	all := fieldsOf(&r)
 	for name, recorded := range run.Options {
 		var values []string

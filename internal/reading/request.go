@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 )
 
 // Validate returns the error that any reading with these options would, whatever the repository.
@@ -27,7 +26,7 @@ func newRequest(o Options, q Question) (rules.Request, error) {
 		return rules.Request{}, err
 	}
 	r := rules.Request{
-		Version: version.Current, Command: q.Command, Explain: q.Explain, Purpose: q.Purpose, OwnStash: q.OwnStash,
+		Command: q.Command, Explain: q.Explain, Purpose: q.Purpose, OwnStash: q.OwnStash,
 		Cwd: cwd, Dir: filepath.ToSlash(o.Dir), Top: o.Top,
 		Strict: o.Strict, Deep: o.Deep, Live: o.Live, Size: o.Size, MinIdle: o.MinIdle,
 		ConfigFile: filepath.ToSlash(o.Config), ConfigCommit: o.ConfigCommit, EventCommit: o.CI.EventSHA,

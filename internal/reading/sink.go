@@ -41,11 +41,24 @@ func openSink(o Options, checkout []string, now time.Time) (sink, error) {
 	if err != nil {
 		return sink{}, err
 	}
-	f, err := transcripts.Create(dir, now)
+	f, err := createTranscript(dir, now)
 	if err != nil {
 		return sink{err: err}, nil //nolint:nilerr // no bad usage: the reading goes on, and cannot pass
 	}
 	return sink{Writer: f, path: f.Name()}, nil
+}
+
+// createTranscript makes a new run directory under dir, whose name sorts by time, and an
+// empty transcript in it. It never touches an earlier run.
+func createTranscript(dir string, now time.Time) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	run, err := os.MkdirTemp(dir, now.UTC().Format("20060102T150405.000Z")+"-")
+	if err != nil {
+		return nil, err
+	}
+	return os.OpenFile(filepath.Join(run, transcripts.FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // TranscriptDir returns where a transcript goes so that it lies in none of the directories.

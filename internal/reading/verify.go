@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/rules"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
-// A Status is the result of verifying a transcript. Package gate documents each.
+// A Status is the result of verifying a transcript. Package gate documents those that [Verify] returns.
 type Status string
 
 // The results of verification.
@@ -22,12 +21,15 @@ const (
 	Damaged    Status = "damaged"
 	Incomplete Status = "incomplete"
 	OtherRules Status = "other-rules"
+	// Intact means that a transcript of earlier rules has the expected digest, and so is the very
+	// file that the earlier version wrote. It was not replayed. Only [AuditFile] returns it.
+	Intact Status = "intact"
 )
 
-// ExitCode returns 0 for [Reproduced], 1 for [Differs] and [Damaged], else 3.
+// ExitCode returns 0 for [Reproduced] and [Intact], 1 for [Differs] and [Damaged], else 3.
 func (s Status) ExitCode() int {
 	switch s {
-	case Reproduced:
+	case Reproduced, Intact:
 		return 0
 	case Differs, Damaged:
 		return 1
@@ -45,8 +47,10 @@ type Verification struct {
 	Details []string `json:"details,omitempty"`
 	// Causes say the same in fewer lines, which quote no recorded message or remedy.
 	Causes []string `json:"-"`
-	// Rules is the version that wrote the transcript, under which it is replayed.
+	// Rules is the version of the rules that wrote the transcript.
 	Rules int `json:"rules"`
+	// ReplayWith is the commit of converge-gate that can replay a transcript of earlier rules.
+	ReplayWith string `json:"replayWith,omitempty"`
 	// Corrected names each false "safe" that those rules could give and later ones correct.
 	Corrected []string `json:"corrected,omitempty"`
 	// Replayed is what follows from the answers. It is nil if the replay did not reach its end.
@@ -59,26 +63,34 @@ func (v *Verification) reject(status Status, why string) {
 	v.Causes = append(v.Causes, words.Line(why))
 }
 
-// Verify runs the rules that wrote a transcript again on its answers.
+// OfEarlierRules reports whether an earlier release wrote the transcript, to its end.
+// This build understands all of its recorded report, but cannot confirm it.
+func (v Verification) OfEarlierRules() bool { return v.ReplayWith != "" }
+
+// Verify runs the rules again on a transcript's answers, if this build has the rules that wrote it.
 func Verify(ctx context.Context, t *transcripts.Transcript) Verification {
 	v := Verification{Status: Reproduced, Outcome: t.Report().Outcome, Rules: t.Run.Rules}
-	switch written := version.Version(t.Run.Rules); {
+	earlier, released := releases[v.Rules]
+	mismatch := fmt.Sprintf("it was written under rules %d, and this version has only rules %d", v.Rules, currentRules)
+	switch {
 	case t.End == nil:
 		v.reject(Incomplete, "there is no end record: the run was killed, or the file was cut short")
-	case !written.Known():
-		v.reject(OtherRules, fmt.Sprintf("it was written under rules %d, and this version has rules %d to %d: verify it with converge-gate %s",
-			written, version.First, version.Current, t.Run.Gate.Version))
-	default:
-		v.Corrected = written.CorrectedLater()
+	case v.Rules == currentRules:
 		v.replay(ctx, t)
+	case released:
+		v.ReplayWith = earlier.commit
+		v.Corrected = correctedSince(v.Rules)
+		v.reject(OtherRules, mismatch+": to replay it, build converge-gate at the commit "+earlier.commit)
+	default:
+		v.reject(OtherRules, mismatch+": verify it with converge-gate "+t.Run.Gate.Version)
 	}
 	return v
 }
 
 func (v *Verification) replay(ctx context.Context, t *transcripts.Transcript) {
-	replayer := transcripts.NewReplayer(t)
+	answers := newReplayer(t)
 	var header transcripts.Run
-	result, err := rules.Run(ctx, replayer, recordedRequest(t.Run), func(c rules.Checkout) error {
+	result, err := rules.Run(ctx, answers, recordedRequest(t.Run), func(c rules.Checkout) error {
 		header = withCheckout(header, c)
 		return nil
 	})
@@ -86,14 +98,14 @@ func (v *Verification) replay(ctx context.Context, t *transcripts.Transcript) {
 	case ctx.Err() != nil:
 		v.reject(Incomplete, "the replay was interrupted")
 		return
-	case replayer.Err() != nil:
-		v.reject(Differs, "the replay was aborted: "+replayer.Err().Error())
+	case answers.err != nil:
+		v.reject(Differs, "the replay was aborted: "+answers.err.Error())
 		return
 	case err != nil:
 		v.reject(Differs, "the replay was aborted: "+err.Error())
 		return
 	}
-	// The reader has bounded the record. Nothing bounds what forged answers give, and no view could lay it out.
+	// The reader limits the size of the recorded report. Forged answers could still give a report too large to show.
 	if weight(result.Report) > 2*weight(t.Report())+16<<20 {
 		v.reject(Differs, "the recorded answers give far more than is recorded")
 		return
@@ -107,24 +119,20 @@ func (v *Verification) replay(ctx context.Context, t *transcripts.Transcript) {
 	if t.Run.Checkout != header.Checkout || t.Run.Git != header.Git || configFact(t.Run.Config) != configFact(header.Config) {
 		v.reject(Differs, "the run record's checkout, git or config is not the one that the answers show")
 	}
-	if n := replayer.Unused(); n > 0 {
+	if n := answers.unused; n > 0 {
 		v.reject(Differs, "the rules never ask for "+words.Count(n, "recorded probe"))
 	}
 }
 
-// compare returns the gravest kind of difference that there is between the record and the replay.
+// compare lists how the recorded report differs from the replayed one: in its facts, else in its order, else in its wording.
 func compare(t *transcripts.Transcript, replayed report.Report) []string {
 	recorded := t.Report()
 	if details := differences(facts(recorded), facts(replayed)); len(details) > 0 {
 		return details
 	}
-	// The order matters to those who act on a report: a parent takes along the sites after it.
+	// The order matters to those who act on a report: removing a worktree also removes the nested ones listed after it.
 	if !slices.EqualFunc(recorded.Sites, replayed.Sites, func(a, b report.Site) bool { return a.Path == b.Path }) {
 		return []string{"the verdicts are not in the order that the rules give"}
-	}
-	// Earlier rules keep their judgments, but not their wording.
-	if version.Version(t.Run.Rules) != version.Current {
-		return nil
 	}
 	return differences(prose(recorded), prose(replayed))
 }

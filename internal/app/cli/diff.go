@@ -23,6 +23,9 @@ changed, and the probe counts, beside both commits and git versions. It compares
 finding, and ignores times, process ids, sizes and wording.
 Each argument is a transcript, a run's directory or the zip of an artifact.
 
+If either transcript is of other rules, diff compares the recorded reports, whose lists of files
+may be cut short.
+
 Exit codes: 0 nothing differs, 1 something does, 3 a transcript is damaged, incomplete or
 in a newer format, 2 bad usage.`,
 		Example: `  converge-gate diff before/ after/

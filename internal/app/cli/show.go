@@ -22,6 +22,9 @@ the verdict that the recorded answers give, and every probe with its command and
 FILE is a transcript, a run's directory or the zip of an artifact. Given several, it prints one
 overview with the worst outcome first. The HTML is one file that works offline.
 
+A transcript of other rules cannot be replayed. Show then prints the recorded report without its
+commands, and calls a pass unconfirmed.
+
 Exit codes: 0 shown, whatever the outcome or the status; 1 damaged; 3 written in a newer format;
 2 bad usage. To fail a job on a transcript that does not reproduce, use verify.`,
 		Example: `  converge-gate show transcript.jsonl | less

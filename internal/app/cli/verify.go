@@ -24,15 +24,18 @@ func newVerify() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify FILE",
 		Short: "Check that a transcript's verdict follows from its recorded answers",
-		Long: `Verify checks a transcript's chain, then runs the rules that wrote it again on the recorded
-answers. It needs no git, repository or network. FILE is a transcript, a run's directory or the
-zip of an artifact. A report.json beside the transcript must be that transcript's report.
+		Long: `Verify checks a transcript's chain, then runs the rules again on the recorded answers.
+It needs no git, repository or network. FILE is a transcript, a run's directory or the zip of
+an artifact. A report.json beside the transcript must be that transcript's report.
 
 It checks the reasoning, not that git told the truth. Anyone can write a whole new transcript,
 so tie this one to the job log with --expect-digest, and to the commit with --expect-sha.
 
-Exit codes: 0 reproduced, whatever the outcome; 1 differs or damaged; 3 incomplete or
-other-rules; 2 bad usage.`,
+A transcript of earlier rules gets every check but the replay. It is intact if --expect-digest
+matches, and otherwise other-rules. Verify names the commit that can replay it.
+
+Exit codes: 0 reproduced or intact, whatever the outcome; 1 differs or damaged; 3 incomplete
+or other-rules; 2 bad usage.`,
 		Example: `  converge-gate verify transcript.jsonl
   converge-gate verify artifact.zip --expect-sha "$(git rev-parse HEAD)" --expect-digest "$DIGEST"
   converge-gate verify artifact.zip --forbid unpushed,stash`,
@@ -114,11 +117,15 @@ func printAudit(w io.Writer, a reading.Audit, want reading.Expected) error {
 	} else {
 		p.Wrap(reporttext.Span{Text: "mode     ", Colour: reporttext.Yellow}, indent, transcriptpage.HarnessCaveat)
 	}
-	if len(a.Corrected) == 0 {
+	if !a.OfEarlierRules() {
 		p.Line(fmt.Sprintf("rules    %d", a.Rules))
 		return p.Print(w)
 	}
-	p.Wrap(reporttext.Span{Text: "rules    ", Colour: reporttext.Yellow}, indent, fmt.Sprintf(`%d. Later rules corrected these kinds of false "safe":`, a.Rules))
+	rules := fmt.Sprintf("%d, which the commit %s of converge-gate can replay", a.Rules, a.ReplayWith)
+	if len(a.Corrected) > 0 {
+		rules += `. Later rules corrected these kinds of false "safe":`
+	}
+	p.Wrap(reporttext.Span{Text: "rules    ", Colour: reporttext.Yellow}, indent, rules)
 	for _, fault := range a.Corrected {
 		p.Wrap(reporttext.Span{Text: indent + "- "}, indent+"  ", fault)
 	}

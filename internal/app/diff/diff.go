@@ -1,8 +1,8 @@
 // Package diff says what changed between two readings. It leaves out what
 // changes by itself: times, process ids, sizes and the numbers of probes cited.
 //
-//  1. Each reading, as its replay gives it, is reduced to states: a name, a line that
-//     describes it, and for a finding all its items (states.go).
+//  1. Each reading, as its replay gives it or else as it was recorded, is reduced to states: a name,
+//     a line that describes it, and for a finding all its items (states.go).
 //  2. A name that only one reading has came or went. One whose lines differ changed.
 //  3. The changes are printed under a table of the two runs (text.go), or as JSON.
 package diff
@@ -49,34 +49,46 @@ type Result struct {
 	Before  Side     `json:"before"`
 	After   Side     `json:"after"`
 	Changes []Change `json:"changes"`
+	// Notes say what the comparison could not see.
+	Notes []string `json:"notes,omitempty"`
 }
 
-// Runs compares two transcripts that were replayed.
+// Runs compares two transcripts that were verified. Unless both were replayed, it sees only the files that their reports list.
 func Runs(before, after reading.Audit) Result {
-	changes := slices.Concat(
-		compare("status", status(before), status(after)),
-		results(before.Result(), after.Result(), before.Rules == after.Rules),
-		compare("probes", probeCounts(before.Transcript), probeCounts(after.Transcript)),
-	)
-	return Result{side(before), side(after), append([]Change{}, changes...)}
+	r := Result{Before: side(before), After: side(after), Changes: []Change{}}
+	was, now := before.Result(), after.Result()
+	if before.Replayed == nil || after.Replayed == nil {
+		// A whole list would differ from the same list cut short.
+		was.Findings = nil
+		now.Findings = nil
+		r.Notes = []string{"The recorded reports were compared. Their lists of files may be cut short, so a change to a file that they do not list can be missed."}
+	}
+	if !isSound(before) || !isSound(after) {
+		r.Changes = append(r.Changes, compare("status", status(before), status(after))...)
+	}
+	// Rules 1 list "plan.md" where later rules list "plan.md (new)".
+	namesOnly := (before.Rules == 1) != (after.Rules == 1)
+	r.Changes = append(r.Changes, results(was, now, namesOnly)...)
+	r.Changes = append(r.Changes, compare("probes", probeCounts(before.Transcript), probeCounts(after.Transcript))...)
+	return r
+}
+
+// isSound reports whether verifying found no fault. That an earlier release wrote a transcript is no fault, and no change.
+func isSound(a reading.Audit) bool {
+	return a.Status == reading.Reproduced || a.Status == reading.OtherRules && a.OfEarlierRules()
 }
 
 // Reports compares the outcomes, sites, reasons and holdings of two reports. Of a reason it sees only the items that a report lists.
 func Reports(before, after report.Report) []Change {
-	return results(reading.Result{Report: before}, reading.Result{Report: after}, true)
+	return results(reading.Result{Report: before}, reading.Result{Report: after}, false)
 }
 
-// results compares how each file changed only under the same rules, since the first ones did not say.
-func results(before, after reading.Result, sameRules bool) []Change {
-	// A whole list would differ from a cut one, where only one of the two replays.
-	if (before.Findings == nil) != (after.Findings == nil) && len(before.Report.Reasons()) > 0 && len(after.Report.Reasons()) > 0 {
-		before.Findings = nil
-		after.Findings = nil
-	}
+// results compares two readings. With namesOnly it compares which files a finding lists, and not how each one changed.
+func results(before, after reading.Result, namesOnly bool) []Change {
 	return slices.Concat(
 		compare("outcome", outcome(before.Report), outcome(after.Report)),
 		compare("site", sites(before.Report), sites(after.Report)),
-		compare("reason", reasons(before, sameRules), reasons(after, sameRules)),
+		compare("reason", reasons(before, namesOnly), reasons(after, namesOnly)),
 		compare("holding", holdings(before.Report), holdings(after.Report)),
 	)
 }

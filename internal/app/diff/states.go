@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -103,9 +104,12 @@ func sites(r report.Report) states {
 	return all
 }
 
+// afterName matches what a list says about a file after its name, such as " (new)".
+var afterName = regexp.MustCompile(`( \([^()]*\))+$`)
+
 // reasons goes by what was counted and listed. A message is prose, and can hold
 // a time, a process id or the checkout's own path.
-func reasons(result reading.Result, sameRules bool) states {
+func reasons(result reading.Result, namesOnly bool) states {
 	findings := result.Findings
 	if findings == nil {
 		for _, reason := range result.Report.Reasons() {
@@ -115,8 +119,11 @@ func reasons(result reading.Result, sameRules bool) states {
 	all := states{}
 	for _, f := range findings {
 		name := reporttext.NewFinding(f.Reason).Name()
-		items, rest := itemsOf(f, sameRules)
+		items, rest := itemsOf(f)
 		for _, item := range items {
+			if namesOnly {
+				item = afterName.ReplaceAllString(item, "")
+			}
 			// Part of a finding can be waived, under the same name.
 			all.at(name).items[item+when(f.Waived, " (waived)")] = true
 		}
@@ -126,16 +133,13 @@ func reasons(result reading.Result, sameRules bool) states {
 }
 
 // itemsOf returns what a finding is about, and words for what is not in that list.
-func itemsOf(f finding.Finding, sameRules bool) (items []string, rest string) {
+func itemsOf(f finding.Finding) (items []string, rest string) {
 	aboutCommits := f.Code == verdict.Unpushed || f.Code == verdict.Squashed || f.Code == verdict.Stash
 	switch {
 	case f.Code == verdict.InUse, f.Code == verdict.Busy: // by whom, and since when
 		return nil, string(f.Kind)
 	case len(f.All) > 0 && !aboutCommits:
 		for _, item := range f.All {
-			if !sameRules {
-				item.State = ""
-			}
 			if len(item.Under) == 0 {
 				items = append(items, item.Line())
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
@@ -21,6 +22,10 @@ func (r Result) Text(w io.Writer, style reporttext.Style) error {
 	}
 	r.Before.warn(p, "before")
 	r.After.warn(p, "after")
+	for _, note := range r.Notes {
+		p.Line("")
+		p.Paragraph("", note)
+	}
 	p.Line("")
 	before, after := r.Before.column("before"), r.After.column("after")
 	for i, name := range []string{"", "replay", "outcome", "commit", "git", "gate", "mode", "probes"} {
@@ -52,10 +57,15 @@ func (r Result) Text(w io.Writer, style reporttext.Style) error {
 }
 
 func (s Side) warn(p *reporttext.Page, title string) {
-	if !s.trust.Reproduced() {
+	switch s.Status {
+	case reading.Reproduced:
+		return
+	case reading.OtherRules:
+		p.Heading("Warning: the run " + title + " was not replayed")
+	default:
 		p.Heading("Warning: the run " + title + " does not reproduce")
-		s.trust.Print(p, "  ")
 	}
+	s.trust.Print(p, "  ")
 }
 
 func (s Side) column(title string) []string {

@@ -68,7 +68,7 @@ func (x *exchange) stop(ctx context.Context, o reading.Options) error {
 	o.Since = x.findBaseline(o)
 	r, err := x.judge(ctx, o)
 	if bad := new(rules.FlagError); errors.As(err, bad) && bad.Flag == "since" {
-		// It is damaged, or is that of a repository around this one.
+		// The baseline is damaged, is of other rules, or is that of a repository around this one.
 		o.Since = ""
 		r, err = x.judge(ctx, o)
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/report"
@@ -80,7 +81,7 @@ func (x *exchange) toldBefore(ctx context.Context, o reading.Options, worktree s
 		return false
 	}
 	told, err := transcripts.Open(file)
-	known := err == nil
+	known := err == nil && told.Run.Rules == gate.Rules
 	if known {
 		o.Since = file
 	}

@@ -2,7 +2,7 @@ package transcriptpage
 
 import "github.com/converge-gate/converge-gate/probe"
 
-// asks has a plain sentence for every op, with the legend that its answer needs.
+// asks has a plain sentence for every question that the rules ask, with the legend that its answer needs.
 var asks = map[probe.Op]string{
 	probe.Version:    "Which version of git is this?",
 	probe.Config:     "What does git's config say about remotes, branches and the like?",
@@ -18,11 +18,9 @@ var asks = map[probe.Op]string{
 	probe.Commits:    "Which commits do the starting points have that the ones they are compared with lack?",
 	probe.Count:      "How many commits do the starting points have that the ones they are compared with lack?",
 	probe.History:    "Which commits lie between these, the newest first?",
-	probe.Landings:   "Which commits on the target changed these files, and to what?",
 	probe.Since:      "Which commits were made from this time on?",
 	probe.Describe:   "When was each of these commits made, by whom, and with what subject?",
 	probe.Writes:     "Which files did each of these commits change?",
-	probe.Carries:    "Does a later version of a file already have a change? Each letter answers for one: y yes, n no, ? binary or too large.",
 	probe.Reflog:     "Where did these refs point before, and what moved them?",
 	probe.Remote:     "Which refs does the remote have right now?",
 	probe.PushRemote: "Which refs does the remote have right now, at the address that git pushes to?",
@@ -52,7 +50,6 @@ var asks = map[probe.Op]string{
 	probe.Walk:         "What lies under this directory?",
 	probe.Index:        "What does the index track, and is git told to overlook any of it?",
 	probe.Frontier:     "Does any tracked directory hide another repository, or a directory that git does not know?",
-	probe.Same:         "Are these files exact copies of those in the other working tree?",
 	probe.Blobs:        "Does each of these files have exactly the content that git recorded?",
 	probe.Measure:      "How large is each of these directories, and when did anything in it last change?",
 	probe.Settings:     "What does the gate's config file say?",

@@ -29,7 +29,7 @@ func TestEveryOpHasItsSentence(t *testing.T) {
 				continue
 			}
 			found++
-			if asks[op] == "" {
+			if asks[op] == "" && retiredAsks[op] == "" {
 				t.Errorf("asks.go has no sentence for the op %s", op)
 			}
 		}

@@ -26,12 +26,14 @@ type summary struct {
 	Complete bool            `json:"complete"`
 	Run      transcripts.Run `json:"run"`
 	Report   report.Report   `json:"report"`
+	// Recorded is the report of earlier rules as the transcript has it, with the commands that Report leaves out.
+	Recorded *report.Report `json:"recorded,omitempty"`
 }
 
 func (r *Run) summary() summary {
 	return summary{
 		Status: r.trust.Status, Details: r.trust.Causes, Outcome: r.view.Outcome,
-		Complete: r.transcript.End != nil, Run: r.transcript.Run, Report: r.result.Report,
+		Complete: r.transcript.End != nil, Run: r.transcript.Run, Report: r.result.Report, Recorded: r.recorded,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -16,6 +17,8 @@ type Run struct {
 	trust      Trust
 	result     reading.Result
 	view       reporttext.View
+	// recorded is set for a transcript of earlier rules. Only JSON shows it.
+	recorded *report.Report
 }
 
 // NewRun arranges a transcript that was verified, whatever came of that.
@@ -24,6 +27,9 @@ func NewRun(a reading.Audit) *Run {
 	r.view = reporttext.NewWholeView(r.result)
 	if a.Status != reading.Reproduced {
 		r.view = r.view.WithoutPasses()
+	}
+	if a.OfEarlierRules() {
+		r.recorded = new(a.Transcript.Report())
 	}
 	return r
 }

@@ -78,7 +78,7 @@ func TestAnswersAreDecoded(t *testing.T) {
 		input, answer, want string
 	}{
 		{probe.Kinds, "a\x00b\x00c\x00", "l \x00! b\x00= denied\x00- \x00.\x00", "> symlink    a\n  > unreadable b (denied)\n  > absent     c\n"},
-		{probe.Same, "a\x00b\x00", "= same\x00= different\x00.\x00", "> same: a\n  > different: b\n"},
+		{"same", "a\x00b\x00", "= same\x00= different\x00.\x00", "> same: a\n  > different: b\n"},
 		{probe.Clock, "", "= 86400\x00.\x00", "> 1970-01-02 00:00:00 UTC\n"},
 		{probe.Measure, "/a\x00", "d 0\x00= 512 0\x00.\x00", "> 512 B in /a\n"},
 		{probe.Objects, "HEAD\nMERGE_HEAD\n", id + " commit\nMERGE_HEAD missing\n", "> HEAD is the commit " + id + "\n  > MERGE_HEAD does not exist here\n"},
@@ -88,7 +88,7 @@ func TestAnswersAreDecoded(t *testing.T) {
 		{probe.Commits, id + "\n^" + id + "\n", "", "< starting at   " + id + "\n  < compared with " + id + "\n"},
 		{probe.Count, "", "3\n", "> 3 commits\n"},
 		{probe.Reflog, "", id + "\x00HEAD@{86400}\x00commit: x\x00\n", "> 1970-01-02 00:00:00 UTC  HEAD moved to " + id + " by commit: x\n"},
-		{probe.Landings, "", id + " 000000 " + id + " a\x00.\x00", "> " + id + " deletes a\n"},
+		{"landings", "", id + " 000000 " + id + " a\x00.\x00", "> " + id + " deletes a\n"},
 		{"later", "", "x\n", "does not know the question"},
 		{probe.Walk, "", "no listing", "> no listing\n"},
 		{probe.Walk, "", strings.Repeat("f 1234567\x00", 1<<17) + ".\x00", "> file       1234567\n  > … and 1.1 MiB more"},

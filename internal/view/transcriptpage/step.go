@@ -51,7 +51,7 @@ func (st stepper) step(p transcripts.Probe, room int) step {
 	q, a := p.Question, p.Answer
 	s := step{
 		Seq: a.Seq, Parent: q.Parent, Op: q.Op, Site: q.Site, Duration: a.Duration,
-		Asks: cmp.Or(asks[q.Op], unknownOp), Brief: words.Line(st.brief(p)),
+		Asks: cmp.Or(asks[q.Op], retiredAsks[q.Op], unknownOp), Brief: words.Line(st.brief(p)),
 		Process: len(a.Argv) > 0, Failed: failed(p), Result: cmp.Or(string(a.State), "not asked"),
 		Bearings: st.bearings[a.Seq],
 		Input:    st.spellAll(decodeInput(q, room)), Answer: st.spellAll(decodeAnswer(p, room)), Errors: st.spellAll(decodeErrors(a, room)),

@@ -18,6 +18,7 @@ var meanings = map[reading.Status]string{
 	reading.Damaged:    "the records are not as they were written",
 	reading.Incomplete: "the transcript proves nothing",
 	reading.OtherRules: "this version cannot replay the transcript",
+	reading.Intact:     "this is the very file that an earlier version wrote, but it was not replayed",
 }
 
 // Meaning says a status in plain words.
@@ -31,10 +32,10 @@ func StatusColour(s reading.Status) reporttext.Colour {
 // Trust is what a reader must know before believing a transcript's outcome.
 type Trust struct {
 	Status reading.Status
-	// Causes say why it does not reproduce, and Shown what the reader gets in that case.
+	// Causes say why the transcript does not reproduce. Shown then tells the reader which report they are looking at.
 	Causes []string
 	Shown  string
-	// Caveats can hold of a transcript that reproduces, too.
+	// Caveats are warnings that apply whatever the status is.
 	Caveats []string
 }
 
@@ -51,7 +52,7 @@ func NewTrust(a reading.Audit) Trust {
 	if run := a.Transcript.Run; run.Format != 0 && run.Mode != transcripts.Real {
 		t.Caveats = append(t.Caveats, HarnessCaveat)
 	}
-	if t.Reproduced() && len(a.Corrected) > 0 && a.Outcome.ExitCode() == 0 {
+	if len(a.Corrected) > 0 && a.Outcome.ExitCode() == 0 {
 		t.Caveats = append(t.Caveats, fmt.Sprintf("Rules %d gave this pass. Later rules corrected %s of false pass, which converge-gate verify names.",
 			a.Rules, words.Count(len(a.Corrected), "kind")))
 	}

@@ -1,4 +1,4 @@
-package transcripts
+package reading
 
 import (
 	"context"
@@ -6,18 +6,20 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/transcripts"
 )
 
-// A Replayer serves a transcript's answers, matched by question.
-type Replayer struct {
+// A replayer serves a transcript's answers, matched by question.
+type replayer struct {
 	unserved map[probe.Question]probe.Answer
-	left     int
-	err      error
+	// unused counts the recorded probes that were not asked for.
+	unused int
+	// err is the first question that had no recorded answer, or the end of the context.
+	err error
 }
 
-// NewReplayer returns a replayer of t.
-func NewReplayer(t *Transcript) *Replayer {
-	r := &Replayer{unserved: map[probe.Question]probe.Answer{}, left: len(t.Probes)}
+func newReplayer(t *transcripts.Transcript) *replayer {
+	r := &replayer{unserved: map[probe.Question]probe.Answer{}, unused: len(t.Probes)}
 	for _, p := range t.Probes {
 		r.unserved[p.Question.Key()] = p.Answer
 	}
@@ -25,8 +27,8 @@ func NewReplayer(t *Transcript) *Replayer {
 }
 
 // Ask implements [probe.Asker]. A question with no recorded answer aborts the
-// replay: it and all later ones get the zero Answer, and Err says so.
-func (r *Replayer) Ask(ctx context.Context, questions []probe.Question) []probe.Answer {
+// replay: it and all later ones get the zero Answer.
+func (r *replayer) Ask(ctx context.Context, questions []probe.Question) []probe.Answer {
 	answers := make([]probe.Answer, len(questions))
 	if r.err == nil {
 		r.err = ctx.Err()
@@ -42,13 +44,7 @@ func (r *Replayer) Ask(ctx context.Context, questions []probe.Question) []probe.
 		}
 		delete(r.unserved, q.Key())
 		answers[i] = a
-		r.left--
+		r.unused--
 	}
 	return answers
 }
-
-// Err reports the first question that had no recorded answer, or that the context ended.
-func (r *Replayer) Err() error { return r.err }
-
-// Unused counts the recorded probes that were never asked for.
-func (r *Replayer) Unused() int { return r.left }

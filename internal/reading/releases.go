@@ -1,0 +1,38 @@
+package reading
+
+import "github.com/converge-gate/converge-gate/internal/rules/version"
+
+// currentRules is the one version of the rules that this build can run.
+const currentRules = int(version.Current)
+
+// A release is what this build knows about a version of the rules that was once current.
+type release struct {
+	// commit is the commit of converge-gate that can replay its transcripts.
+	commit string
+	// falsePasses describe what it let pass and should not have. The next version corrected them.
+	falsePasses []string
+}
+
+// releases has every released version of the rules, by its number.
+var releases = map[int]release{
+	1: {commit: "3dd1f0b", falsePasses: []string{
+		"a remote that is shallow, partial or inside the clone counted as elsewhere",
+		"an outdated or locally written record of a remote counted as elsewhere",
+		"commits, tags and notes that were made here could be taken for somebody else's",
+		"files of a bare layout, and content that git-annex or LFS keeps, were not seen",
+		"keys in build output were disposable, and --allow ignored outranked --precious",
+		"a command that ran during the reading could hide work",
+		"on Windows, files on a share and a remote inside the clone were misread",
+		"check --recursive waived secrets, and missed submodules whose remote would be wiped",
+	}},
+	2: {commit: "9ce6ab9"},
+}
+
+// correctedSince lists the false passes of these rules and of each later version up to the current one.
+func correctedSince(rules int) []string {
+	var corrected []string
+	for ; rules < currentRules; rules++ {
+		corrected = append(corrected, releases[rules].falsePasses...)
+	}
+	return corrected
+}
