@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/waiver"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -45,7 +44,7 @@ func (r *reading) gatherWaivers(t *inquiry.Task, fromFiles []waiver.Waiver) {
 }
 
 func (r *reading) waiverSet(given []waiver.Waiver) waiver.Set {
-	return waiver.Set{Version: version.Current, Clone: r.clone.Dir, Forbid: r.Forbid, Given: given}
+	return waiver.Set{Clone: r.clone.Dir, Forbid: r.Forbid, Given: given}
 }
 
 // today returns the day in UTC, so that a waiver ends at the same moment for everyone.

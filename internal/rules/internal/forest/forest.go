@@ -24,7 +24,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/witness"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
@@ -133,8 +132,6 @@ func (s *Site) holdsNoBytes(about string) {
 type Forest struct {
 	Clone
 	Layout
-	// Version is that of the rules in force.
-	Version version.Version
 	// Root is the clone's own site, and Sites all of them, Root first.
 	Root  *Site
 	Sites []*Site

@@ -9,7 +9,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -27,7 +26,7 @@ type match struct {
 // Find finds every site that git knows. The sites that only a look through the
 // working trees can find are added by [Forest.Admit].
 func Find(t *inquiry.Task, c Clone, layout Layout) *Forest {
-	f := &Forest{Clone: c, Layout: layout, Version: version.Current, admins: map[string]*Admin{}, occupied: map[string]*Site{}}
+	f := &Forest{Clone: c, Layout: layout, admins: map[string]*Admin{}, occupied: map[string]*Site{}}
 	f.Root = f.add(c.Dir, report.CloneSite, true)
 	f.Root.Found.Adopt(&c.found)
 	f.Root.Tree, f.Root.Main = c.HasTree(), c.Super == nil || c.Super.Main

@@ -7,14 +7,12 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/globs"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
 // A Set is the waivers that are in force in one reading. The zero Set waives nothing.
 type Set struct {
-	Version version.Version
 	// Clone is the real path from which the paths of sites start.
 	Clone string
 	// Given are those of the flags and the config files.
