@@ -25,7 +25,8 @@ type Disposition string
 
 // The dispositions.
 const (
-	// Integrated work is on a remote's default branch, by ancestry or by content.
+	// Integrated work has landed on a remote's default branch: its commits were merged, or the branch has
+	// the same changes, as after a squash merge.
 	Integrated Disposition = "integrated"
 	// Published work exists elsewhere.
 	Published Disposition = "published"
@@ -33,21 +34,21 @@ const (
 	LocalOnly Disposition = "local_only"
 	// Uncommitted work is in files or the index.
 	Uncommitted Disposition = "uncommitted"
-	// Undetermined work could not be placed.
+	// Undetermined means that the gate could not tell where the work is.
 	Undetermined Disposition = "unknown"
 )
 
-// A Holding is one place where work is kept.
+// A Holding is one place where work is kept, such as a branch, a stash entry or a worktree with uncommitted files.
 type Holding struct {
 	Kind        HoldingKind `json:"kind"`
 	Name        string      `json:"name"`
 	Disposition Disposition `json:"disposition"`
-	// LandedOn is the target that has the work, such as origin/main, if one does.
+	// LandedOn is the remote branch on which the work has landed, such as origin/main. It is empty if there is none.
 	LandedOn string `json:"landedOn,omitempty"`
-	// Site and Submodule say where it is, as in a reason.
+	// Site and Submodule say where the holding is, like the same fields of [verdict.Reason].
 	Site      string `json:"site"`
 	Submodule string `json:"submodule,omitempty"`
-	// Code is that of the reason which reports the holding, if one does.
+	// Code is the code of the reason that reports the holding. It is empty if no reason does.
 	Code verdict.Code `json:"code,omitempty"`
 	// Waived is set when that reason was waived.
 	Waived  bool   `json:"waived,omitempty"`
@@ -56,12 +57,12 @@ type Holding struct {
 	Remedy string `json:"remedy,omitempty"`
 	// LeftOut says what the remedy does not save, or why there is none. Message ends with it too.
 	LeftOut string `json:"leftOut,omitempty"`
-	// Commit is the tip, or a working tree's HEAD.
+	// Commit is the commit that the branch or ref points to, or a working tree's HEAD.
 	Commit string `json:"commit,omitempty"`
-	// Time is that of the tip, or of a working tree's last activity. Like GitDir,
-	// it is left out for a holding that is safe.
+	// Time is the time of Commit, or of a working tree's last activity. Time and GitDir are left out for a
+	// holding that is safe.
 	Time *time.Time `json:"time,omitempty"`
-	// GitDir is the real path of the git directory that reaches the holding.
+	// GitDir is the real path of the git directory in which git can find the holding.
 	GitDir string `json:"gitDir,omitempty"`
 	// Directory is the real path of the working tree, if the holding is one.
 	Directory string `json:"directory,omitempty"`

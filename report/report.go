@@ -1,9 +1,10 @@
-// Package report is the result of one reading, as plain data.
+// Package report is the result of one reading of a repository, as plain data.
 //
-// It is what package gate returns, what --format json prints, and what a
-// transcript's last records hold. Every renderer works from it and decides
-// nothing. Site paths, names and messages are printable and on one line; fields
-// that hold a real path say so, and must be escaped before they are shown.
+// A [Report] is what package gate returns, what --format json prints, and what the last records of a
+// transcript contain. Every output format is made from it.
+//
+// Names, messages and the paths of sites are printable and on one line. A field that is described as a
+// real path has the bytes that the file system uses, and must be escaped before it is shown.
 package report
 
 import (
@@ -12,17 +13,17 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Schema names this version of the report. Keys may be added within it.
+// Schema names this version of the report. Keys may be added without a new version.
 const Schema = "converge-gate.report/1"
 
 // A Command says which question a reading answers.
 type Command string
 
-// The readers.
+// The commands.
 const (
 	// CheckCommand asks whether the repository holds work that exists nowhere else.
 	CheckCommand Command = "check"
-	// RemovableCommand asks whether sites can be deleted.
+	// RemovableCommand asks whether worktrees can be deleted without losing work.
 	RemovableCommand Command = "removable"
 	// WorktreeCommand asks the question of check about one working tree alone.
 	WorktreeCommand Command = "worktree"
@@ -37,11 +38,11 @@ type Report struct {
 	Command    Command    `json:"command"`
 	Outcome    Outcome    `json:"outcome"`
 	Repository Repository `json:"repository"`
-	// Sites are the sites in scope, each parent before its children.
+	// Sites are the directories that were judged. Each comes before the sites that are nested in it.
 	Sites []Site `json:"sites"`
-	// Holdings come with those at risk first. Removable lists those of its sites.
+	// Holdings are sorted with those at risk first. For removable, they are only the holdings of the judged sites.
 	Holdings []Holding `json:"holdings"`
-	// Notes are facts that bear on the reading without being reasons.
+	// Notes are facts that are worth knowing about the reading, but do not affect its outcome.
 	Notes []string `json:"notes,omitempty"`
 	// Space is set when sizes were asked for.
 	Space *Space `json:"space,omitempty"`
@@ -49,36 +50,37 @@ type Report struct {
 	Transcript string `json:"transcript,omitempty"`
 	// Digest is the SHA-256 of the whole transcript.
 	Digest string `json:"digest,omitempty"`
-	// Files has the whole of the lists that reasons cut short. Only a reading
-	// returns it: it is in neither the JSON nor the transcript's report.
+	// Files has the complete lists of paths, which a reason's Items cut short. It is not part of the JSON,
+	// so a report that was read from JSON or from a transcript lacks it.
 	Files []Files `json:"-"`
-	// Stores are the repositories that were read. Only a reading returns them, too.
+	// Stores are the repositories that were read. Like Files, they are not part of the JSON.
 	Stores []Store `json:"-"`
 }
 
 // A Store is one repository of a reading: the clone, or a submodule.
 type Store struct {
 	Site, Submodule string
-	// CommonDir is a real path.
+	// CommonDir is the real path of the git directory that all of the repository's worktrees share.
 	CommonDir string
-	// Remotes come with the one to push to first.
+	// Remotes are sorted so that the remote to push to comes first.
 	Remotes []Remote
 	// Elsewhere are commits that a remote is known to have.
 	Elsewhere []string
-	// RefOnly are the refs behind its ref-only reasons.
+	// RefOnly are the refs that the repository's reasons with the code ref-only are about.
 	RefOnly []Holding
 }
 
-// Files are the paths behind one reason about a working tree.
+// Files lists all the paths that one reason about a working tree refers to.
 type Files struct {
-	// Site, Submodule, Code and Tag are the reason's.
+	// Site, Submodule, Code and Tag identify the reason.
 	Site, Submodule string
 	Code            verdict.Code
 	Tag             verdict.Tag
 	// Directory and GitDir are real paths, and Head is the working tree's commit.
 	Directory, GitDir, Head string
-	// Paths are real and relative to Directory. One that ends in a slash stands for
-	// some of the files under it. One whose change is a deletion does not exist.
+	// Paths are real paths, relative to Directory. A path that ends in a slash is a directory, and the
+	// reason may be about only some of the files in it. A deleted file is listed although it does not
+	// exist.
 	Paths []string
 }
 
@@ -95,7 +97,7 @@ func (r Report) Reasons() []verdict.Reason {
 // removable directory. Deleting them deletes everything that is removable.
 func (r Report) Outermost() []Site {
 	var out []Site
-	covered := map[string]string{} // site path to the directory that takes it along
+	covered := map[string]string{} // for each site, the removable directory that contains it
 	for _, s := range r.Sites {
 		dir, inside := covered[s.Parent]
 		switch {
@@ -140,18 +142,20 @@ type Remote struct {
 	// URL has its credentials redacted.
 	URL   string   `json:"url"`
 	Fetch []string `json:"fetch,omitempty"`
-	// Narrow is set when Fetch leaves some of the remote's branches unmapped.
+	// Narrow is set when the refspecs in Fetch do not cover every branch, as after git clone --single-branch.
 	Narrow        bool   `json:"narrow,omitempty"`
 	DefaultBranch string `json:"defaultBranch,omitempty"`
-	// Distrust says why the remote proves nothing. It is empty if it counts.
+	// Distrust says why a commit on this remote does not count as saved. It is empty if the remote is trusted.
 	Distrust string `json:"distrust,omitempty"`
 }
 
-// Bare is the sibling bare repository.
+// Bare is a local bare repository that can count as a second copy of the work: ../.bare, or the one that
+// --bare names.
 type Bare struct {
 	// Path is a real path.
 	Path string `json:"path"`
-	// Distrust says why it proves nothing. It is empty if it counts.
+	// Distrust says why a commit in this repository does not count as saved. It is empty if the repository
+	// is trusted.
 	Distrust string `json:"distrust,omitempty"`
 }
 
@@ -168,7 +172,7 @@ type Space struct {
 	Gains     []Gain `json:"gains,omitempty"`
 }
 
-// A Gain is what some more flags would add to the removable bytes.
+// A Gain says how many more bytes would be removable with extra flags, such as --allow squashed, and in which sites.
 type Gain struct {
 	Flags string   `json:"flags"`
 	Bytes int64    `json:"bytes"`

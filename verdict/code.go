@@ -2,18 +2,19 @@ package verdict
 
 import "slices"
 
-// A Kind says whether a reason is a finding or a failure to find out.
+// A Kind says whether a reason found work at risk, or means that the gate could not tell.
 type Kind string
 
 // The two kinds of reason.
 const (
 	// Holds means that work was shown to be at risk.
 	Holds Kind = "holds"
-	// CouldNotProve means that a question is left open.
+	// CouldNotProve means that the gate could not tell whether work is at risk.
 	CouldNotProve Kind = "could-not-prove"
 )
 
-// A Code names a reason. The set is open: a code you do not know means keep.
+// A Code says what a reason is about. Later versions may add codes, so treat an unknown code as a reason
+// to keep the work.
 type Code string
 
 // The codes whose kind is [Holds].
@@ -44,24 +45,24 @@ const (
 )
 
 var (
-	holding = []Code{Uncommitted, Ignored, Unpushed, Squashed, Stash}
-	open    = []Code{Locked, Busy, InUse, InProgress, Unaccounted, NothingToAskThrough, OutOfSight, Filtered, RefOnly, SideStore}
-	blind   = []Code{GitRefused, Unreadable, Limit, NotAsked}
+	atRiskCodes   = []Code{Uncommitted, Ignored, Unpushed, Squashed, Stash}
+	unprovedCodes = []Code{Locked, Busy, InUse, InProgress, Unaccounted, NothingToAskThrough, OutOfSight, Filtered, RefOnly, SideStore}
+	failureCodes  = []Code{GitRefused, Unreadable, Limit, NotAsked}
 )
 
 // Codes returns every code that this version can give.
-func Codes() []Code { return slices.Concat(holding, open, blind) }
+func Codes() []Code { return slices.Concat(atRiskCodes, unprovedCodes, failureCodes) }
 
 // Kind returns the kind of the reasons that have this code.
 func (c Code) Kind() Kind {
-	if slices.Contains(holding, c) {
+	if slices.Contains(atRiskCodes, c) {
 		return Holds
 	}
 	return CouldNotProve
 }
 
-// Waivable reports whether a caller may allow the code. A failure to look
-// cannot be allowed, since nobody knows what it hides.
+// Waivable reports whether --allow accepts the code. A failure to read, such as [Unreadable], cannot be
+// waived, because nobody knows what work it hides.
 func (c Code) Waivable() bool {
-	return slices.Contains(holding, c) || slices.Contains(open, c)
+	return slices.Contains(atRiskCodes, c) || slices.Contains(unprovedCodes, c)
 }

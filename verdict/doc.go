@@ -1,7 +1,8 @@
-// Package verdict holds proofs, reasons, and the fold that joins them.
+// Package verdict has the types that say whether a worktree is safe to delete, and why.
 //
-// A [Verdict] has two arms. A collectable one carries a [Proof]; one that
-// stands carries at least one [Reason]:
+// A [Verdict] is one of two things. It is "collectable" if deleting the worktree would lose nothing, and
+// then it has a [Proof]. Otherwise it "stands", which means that the worktree must be kept, and then it
+// has at least one [Reason]:
 //
 //	if proof, ok := v.Proof(); ok {
 //		fmt.Println("safe:", proof.Statement().Message)
@@ -10,6 +11,6 @@
 //		fmt.Println("keep:", r.Site, r.Message)
 //	}
 //
-// Only the gate's own rules can mint what a proof is made of. Every zero value
-// stands, with the code [NotAsked].
+// Only the gate's own rules can create the parts of a proof. A zero Verdict or Proof never means safe:
+// it gives a reason with the code [NotAsked].
 package verdict

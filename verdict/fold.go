@@ -1,8 +1,9 @@
 package verdict
 
-// Fold joins a site's own verdict with those of the sites nested in it. The
-// result is collectable only if all of them are. Reasons are carried over
-// unchanged and in order, so a kept parent names the child that keeps it.
+// Fold combines a worktree's own verdict with those of the worktrees nested in it. The result is
+// collectable only if all of them are. Reasons are copied unchanged and in order. For example, if a clean
+// worktree contains one with an uncommitted file, the result stands, and its reason names the inner
+// worktree.
 func Fold(own Verdict, children ...Verdict) Verdict {
 	reasons := own.Reasons()
 	for _, child := range children {

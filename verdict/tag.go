@@ -1,7 +1,7 @@
 package verdict
 
-// A Tag tells a reason from others of its code, so that nobody has to go by its wording.
-// The set is open.
+// A Tag distinguishes reasons that have the same code, so that a program need not inspect their messages.
+// Later versions may add tags.
 type Tag string
 
 // The tags.
@@ -13,11 +13,11 @@ const (
 	// Irreplaceable marks ignored content that is on the built-in list of what is
 	// never disposable, such as keys, databases and .env files.
 	Irreplaceable Tag = "irreplaceable"
-	// MainIrreplaceable marks such content of the main working tree.
+	// MainIrreplaceable is [Irreplaceable] for content in the main working tree.
 	MainIrreplaceable Tag = "main-irreplaceable"
 	// MountPoint marks a mount point inside a linked worktree.
 	MountPoint Tag = "mount-point"
-	// Trash marks what lies in the trash.
+	// Trash marks a reason about an entry of the trash.
 	Trash Tag = "trash"
 	// ConfigFile marks a change to the gate's own config file.
 	ConfigFile Tag = "config-file"

@@ -2,20 +2,21 @@ package verdict
 
 import "slices"
 
-// A Verdict is collectable or stands. The zero Verdict stands.
+// A Verdict says whether a worktree is safe to delete (it is collectable) or must be kept (it stands). The
+// zero Verdict stands.
 type Verdict struct {
 	proof   Proof
 	reasons []Reason
 }
 
-// Collectable returns the verdict that a proof gives. The zero Proof stands.
+// Collectable returns the verdict that a proof supports. Given the zero Proof, it returns a verdict that stands.
 func Collectable(p Proof) Verdict { return Verdict{proof: p} }
 
-// Stands returns a verdict that stands for these reasons.
+// Stands returns a verdict that the worktree must be kept, for these reasons.
 func Stands(reasons ...Reason) Verdict { return Verdict{reasons: slices.Clone(reasons)} }
 
-// Of returns the verdict on one site. Any reason outweighs the proof, and a site
-// with neither stands as [NotAsked].
+// Of returns the verdict on one site. If there is any reason, the verdict stands, even with a proof. If
+// there is neither a reason nor a valid proof for this site, it stands with the code [NotAsked].
 func Of(site string, p Proof, reasons ...Reason) Verdict {
 	switch {
 	case len(reasons) > 0:
@@ -29,7 +30,7 @@ func Of(site string, p Proof, reasons ...Reason) Verdict {
 // Proof returns the proof, and whether the verdict is collectable.
 func (v Verdict) Proof() (Proof, bool) { return v.proof, v.proof.valid() }
 
-// Reasons returns why the verdict stands. It is empty only if it is collectable.
+// Reasons returns why the worktree must be kept. The list is empty only if the verdict is collectable.
 func (v Verdict) Reasons() []Reason {
 	switch {
 	case v.proof.valid():

@@ -1,31 +1,32 @@
 package verdict
 
-// A Waiver is the choice by which a reason did not count. Its text is printable and on one line.
+// A Waiver is a decision that a reason should not count toward the outcome, such as --allow stash. Its
+// text is printable and on one line.
 type Waiver struct {
-	// Allow spells it as --allow would: CODE, or CODE:GLOB.
+	// Allow is the waiver in the syntax of --allow: CODE, or CODE:GLOB.
 	Allow  string       `json:"allow"`
 	Source WaiverSource `json:"source"`
-	// Where is the config file and line that has it, or the baseline's transcript.
+	// Where is the config file and line that contain the waiver, or the transcript that --since named.
 	Where string `json:"where,omitempty"`
-	// Reason is why it was given, in its author's words.
+	// Reason is the explanation that the waiver's author gave.
 	Reason string `json:"reason,omitempty"`
-	// Until is its last day, as YYYY-MM-DD.
+	// Until is the last day on which the waiver applies, as YYYY-MM-DD.
 	Until string `json:"until,omitempty"`
 }
 
-// A WaiverSource says who gave a waiver. The set is open.
+// A WaiverSource says where a waiver came from. Later versions may add sources.
 type WaiverSource string
 
 // The sources.
 const (
-	// ByDefault is what a command waives unless it is strict.
+	// ByDefault is a waiver that a command applies on its own, unless --strict is given.
 	ByDefault WaiverSource = "default"
 	// ByFlag is the caller's own option: --allow, or the Action's input.
 	ByFlag WaiverSource = "flag"
 	// ByConfig is the repository's config file, and ByUserConfig the user's.
 	ByConfig     WaiverSource = "config"
 	ByUserConfig WaiverSource = "user-config"
-	// ByBaseline is an earlier run that already had the same finding: --since.
+	// ByBaseline means that the earlier run which --since names already had the same finding.
 	ByBaseline WaiverSource = "baseline"
 )
 
@@ -51,8 +52,9 @@ func (w Waiver) String() string {
 	return text
 }
 
-// WaivedAs reports whether a waiver of this code took part in waiving the reason.
-// That is its own code, or [Ignored] for a repository among ignored files.
+// WaivedAs reports whether the reason was waived and a waiver of this code can cover it. That is true of
+// the reason's own code. It is also true of [Ignored] if the reason has the tag [MainIgnored], as a
+// repository among the main working tree's ignored files does.
 func (r Reason) WaivedAs(code Code) bool {
 	return r.Waived && (r.Code == code || r.Tag == MainIgnored && code == Ignored)
 }

@@ -1,5 +1,5 @@
-// Package paths works on slash-separated paths in the same way on every
-// platform, so that a transcript from one replays on another.
+// Package paths works on slash-separated paths in the same way on every platform, so that a transcript
+// recorded on Windows, for example, replays on Linux.
 package paths
 
 import (
@@ -25,11 +25,11 @@ func root(p string) string {
 // IsAbs reports whether p is absolute on some platform.
 func IsAbs(p string) bool { return root(p) != "" }
 
-// IsShare reports whether a clean path is the top of a Windows share, such as //server/share.
-// What looks like the directory above it is none.
+// IsShare reports whether a clean path is the top of a Windows share, such as //server/share. Such a path
+// has no parent, since //server is not a directory.
 func IsShare(p string) bool { return root(p) == "//" && strings.Count(p, "/") == 3 }
 
-// Unrooted returns p without its root.
+// Unrooted returns p without its leading "/", "//" or "C:/".
 func Unrooted(p string) string { return p[len(root(p)):] }
 
 // Clean is [path.Clean], keeping the root.
@@ -40,8 +40,8 @@ func Clean(p string) string {
 	return path.Clean(p)
 }
 
-// From returns p as seen from dir. It is not cleaned, since ".." after a symlink
-// means what the file system says.
+// From returns p if it is absolute, and otherwise appends p to dir. It does not clean the result, because
+// link/.. is not the same as "." if link is a symlink.
 func From(dir, p string) string {
 	if IsAbs(p) {
 		return p
@@ -49,13 +49,13 @@ func From(dir, p string) string {
 	return strings.TrimSuffix(dir, "/") + "/" + p
 }
 
-// Join returns the clean form of p as seen from dir.
+// Join is [From] followed by [Clean].
 func Join(dir, p string) string { return Clean(From(dir, p)) }
 
 // Dir returns the parent of a clean path. A root is its own parent.
 func Dir(p string) string { return Join(p, "..") }
 
-// Rel returns a clean path relative to dir, if it is dir or lies under it.
+// Rel returns the clean path p relative to dir, and whether p is dir or lies under it.
 func Rel(dir, p string) (string, bool) {
 	switch {
 	case p == dir:
@@ -76,8 +76,8 @@ func Within(dir, p string) bool {
 	return ok
 }
 
-// Upward yields a clean path and then each directory above it, stopping short of
-// "." and of a root.
+// Upward yields a clean path and then each directory above it, but never "." or a root. For /a/b/c it
+// yields /a/b/c, /a/b and /a.
 func Upward(p string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest, top := p, len(root(p)); len(rest) > top && rest != "." && yield(rest); {
@@ -86,8 +86,7 @@ func Upward(p string) iter.Seq[string] {
 	}
 }
 
-// Suffixes returns a clean path without its root, and then without each further
-// leading component.
+// Suffixes returns each trailing part of a clean path, longest first. For /a/b/c it returns a/b/c, b/c and c.
 func Suffixes(p string) []string {
 	var all []string
 	for rest := Unrooted(p); rest != ""; _, rest, _ = strings.Cut(rest, "/") {
@@ -96,7 +95,8 @@ func Suffixes(p string) []string {
 	return all
 }
 
-// Compare orders paths so that everything under a directory follows it directly.
+// Compare orders paths so that the contents of a directory come directly after it: a, a/b, a.txt. Plain
+// string order would put a.txt before a/b.
 func Compare(a, b string) int {
 	for i := range min(len(a), len(b)) {
 		switch {

@@ -8,7 +8,8 @@ import (
 
 var bareWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
 
-// inQuotes escapes text between single quotes. The empty quotes keep a CI runner from taking ##[ for a command of its own.
+// inQuotes escapes text for use between single quotes. It also splits "##[" with an empty pair of quotes,
+// which the shell ignores, because a CI runner would take "##[" in its log for a command.
 var inQuotes = strings.NewReplacer("'", `'\''`, "##[", "##''[")
 
 // Command joins arguments into a line that a POSIX shell splits back into
@@ -21,8 +22,8 @@ func Command(args ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// shellWord spells unprintable bytes through printf, so that a command stays
-// one visible line and survives being copied from a terminal or a web page.
+// shellWord quotes one argument for a shell. It writes unprintable bytes as escapes for printf, so that
+// the command stays one visible line and survives being copied from a terminal or a web page.
 func shellWord(s string) string {
 	if bareWord.MatchString(s) {
 		return s

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/text/unicode/rangetable"
 )
 
-// Name returns a name from a repository as one line of printable UTF-8. A name
-// that is not that already comes back quoted, as does one that starts with a
-// quote, so two different names never look alike.
+// Name returns a name from a repository as one line of printable UTF-8. A name with an unprintable
+// character is quoted and escaped, as in "a\nb". So is a name that starts with a double quote, so that two
+// different names never look alike.
 func Name(s string) string {
 	if Printable(s) && !strings.HasPrefix(s, `"`) {
 		return s
@@ -24,11 +24,14 @@ func Name(s string) string {
 
 var backslashed = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-// known are the characters that can count as printable. Names go into questions and
-// verdicts, so a Go with newer Unicode tables must not spell one in another way.
-var known = rangetable.Assigned("15.0.0")
+// unicode15 has the only characters that can count as printable. Quoted names are recorded in questions
+// and verdicts, so a build with newer Unicode tables must quote a name in the same way, or a replay would
+// differ.
+var unicode15 = rangetable.Assigned("15.0.0")
 
-func printable(r rune) bool { return strconv.IsPrint(r) && (r < utf8.RuneSelf || unicode.Is(known, r)) }
+func printable(r rune) bool {
+	return strconv.IsPrint(r) && (r < utf8.RuneSelf || unicode.Is(unicode15, r))
+}
 
 // Printable reports whether s is UTF-8 with no control or invisible character.
 func Printable(s string) bool {
@@ -54,8 +57,8 @@ func Escape(s string) string {
 	return b.String()
 }
 
-// Inert returns a line that a CI runner's log takes for text. GitHub's obeys
-// "::" after leading white space, and "##[" anywhere.
+// Inert escapes a line so that a CI runner does not take it for a command. GitHub's runner obeys "::" at
+// the start of a line, even after white space, and "##[" anywhere in it.
 func Inert(line string) string {
 	line = strings.ReplaceAll(line, "##[", `##\[`)
 	if text := strings.TrimLeft(line, " \t"); strings.HasPrefix(text, "::") {
@@ -64,7 +67,7 @@ func Inert(line string) string {
 	return line
 }
 
-// Line folds a message of any length into one short printable line.
+// Line turns a message into one printable line, and cuts it after 400 bytes.
 func Line(s string) string {
 	const most = 400
 	s = Escape(strings.Join(strings.Fields(s), " "))
@@ -88,7 +91,7 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// Some lists the first few names and counts the rest.
+// Some lists the first three names and counts the rest, as in "a, b, c and 2 more".
 func Some(names []string) string {
 	const most = 3
 	shown := Names(names, most)
@@ -98,7 +101,7 @@ func Some(names []string) string {
 	return strings.Join(shown, ", ")
 }
 
-// Names returns at most n of the names, each through [Name].
+// Names returns the first n names, each made printable by [Name].
 func Names(names []string, n int) []string {
 	var shown []string
 	for _, name := range names[:min(n, len(names))] {
@@ -112,7 +115,8 @@ func Short(oid string) string {
 	return oid[:min(len(oid), 10)]
 }
 
-// Nearest returns the choice that starts with s, or else takes the fewest edits to reach from it.
+// Nearest returns the choice that a user who typed s most likely meant: the first that starts with s, or
+// else the one with the smallest edit distance from s.
 func Nearest[S ~string](s string, choices []S) S {
 	s = strings.ToLower(s[:min(len(s), 100)])
 	distance := func(choice S) int {

@@ -54,7 +54,8 @@ and in-use. Exit codes: 0 converged, 1 unconverged, 3 unknown, 2 bad usage.`,
 	return cmd
 }
 
-// startDir takes the one PATH argument, if there is one, from -C DIR as git would.
+// startDir combines -C DIR with the optional PATH argument as git would: "-C src app" starts in src/app,
+// and an absolute PATH overrides DIR.
 func startDir(dir string, args []string) string {
 	switch {
 	case len(args) == 0:
@@ -76,7 +77,7 @@ func printer(format *choice, text func(io.Writer, report.Report, reporttext.Styl
 	}
 }
 
-// readAndPrint ends with the outcome's exit code, whatever the format.
+// readAndPrint makes one reading and prints its report. The exit code follows the outcome in every output format.
 func readAndPrint(cmd *cobra.Command, o gate.Options, read func(gate.Options) (report.Report, error), emit printFunc) error {
 	var erase func()
 	o.Progress, erase = progress(cmd.ErrOrStderr(), "probes")

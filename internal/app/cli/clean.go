@@ -25,8 +25,8 @@ import (
 
 func init() { register(newClean) }
 
-// cleaning is one run of the clean command. It is also its JSON.
-type cleaning struct {
+// A cleanRun is one run of the clean command. Its exported fields are what --format json prints.
+type cleanRun struct {
 	Schema       string       `json:"schema"`
 	Repositories []*clean.Job `json:"repositories"`
 
@@ -54,7 +54,7 @@ Exit codes: 0 all of the plan was done, 1 some of it was not, 2 bad usage or no 
   converge-gate clean --yes --min-idle 0 .claude/worktrees/fix-login
   converge-gate clean --published --artifacts --min-idle 7d`,
 	}
-	c := &cleaning{Schema: "converge-gate.clean/1", Repositories: []*clean.Job{}, cmd: cmd, purpose: rules.Purpose{Idle: plan.DefaultIdle}}
+	c := &cleanRun{Schema: "converge-gate.clean/1", Repositories: []*clean.Job{}, cmd: cmd, purpose: rules.Purpose{Idle: plan.DefaultIdle}}
 	flags, acting := addReadFlags(cmd), addActingFlags(cmd)
 	idle := cmd.Flags().Lookup("min-idle")
 	idle.Value = (*days)(&c.purpose.Idle)
@@ -64,7 +64,8 @@ Exit codes: 0 all of the plan was done, 1 some of it was not, 2 bad usage or no 
 	cmd.Flags().BoolVar(&c.purpose.Artifacts, "artifacts", false, "also delete the disposable directories of idle worktrees that stay")
 	recursive := cmd.Flags().BoolP("recursive", "r", false, "clean every repository under PATH")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		// With no way to ask, the run ends in saying that nothing was changed.
+		// Without --yes, --dry-run or a terminal, the run will stop and say that nothing was changed. A
+		// fetch would make that untrue, so skip it.
 		c.fetch = c.fetch && (acting.yes || acting.dryRun || canAsk(cmd))
 		var err error
 		if *recursive {
@@ -75,16 +76,16 @@ Exit codes: 0 all of the plan was done, 1 some of it was not, 2 bad usage or no 
 		if err != nil {
 			return err
 		}
-		return c.act(acting)
+		return c.apply(acting)
 	}
 	return cmd
 }
 
-func machine(cmd *cobra.Command) trash.Machine { return trash.Machine{Git: launcher(cmd)} }
+func trashMachine(cmd *cobra.Command) trash.Machine { return trash.Machine{Git: launcher(cmd)} }
 
-func (c *cleaning) planOne(options gate.Options, sites []string) error {
+func (c *cleanRun) planOne(options gate.Options, sites []string) error {
 	ctx := c.cmd.Context()
-	o := clean.Options{Reading: reading.Options(options), Purpose: c.purpose, Sites: sites, Machine: machine(c.cmd)}
+	o := clean.Options{Reading: reading.Options(options), Purpose: c.purpose, Sites: sites, Machine: trashMachine(c.cmd)}
 	var fetched *clean.Fetched
 	if c.fetch {
 		bin, err := trash.Find(ctx, o.Machine, o.Reading, sites...)
@@ -107,8 +108,9 @@ func (c *cleaning) planOne(options gate.Options, sites []string) error {
 	return nil
 }
 
-// planAll gives a directory that cannot be searched, or a repository that cannot be read, a plan that says so.
-func (c *cleaning) planAll(o gate.Options, args []string) error {
+// planAll plans every repository under a directory, for --recursive. A directory that cannot be searched,
+// or a repository that cannot be read, gets a plan that only states the error, and the run continues.
+func (c *cleanRun) planAll(o gate.Options, args []string) error {
 	if err := oneDirectory(args); err != nil {
 		return err
 	}
@@ -130,13 +132,13 @@ func (c *cleaning) planAll(o gate.Options, args []string) error {
 	return err
 }
 
-func (c *cleaning) act(acting *actingFlags) error {
+func (c *cleanRun) apply(acting *actingFlags) error {
 	what := cleanplan.Summary(c.Repositories...)
-	err := act(c.cmd, acting, deed[*cleaning]{
+	err := confirmAndApply(c.cmd, acting, plannedChange[*cleanRun]{
 		empty: what == "", question: "Remove " + what + "?",
 		printPlan:   onPage(func(p *reporttext.Page) { cleanplan.Clean(p, c.Repositories, time.Now()) }),
 		printResult: onPage(func(p *reporttext.Page) { cleanplan.Cleaned(p, c.Repositories) }),
-		document:    func() *cleaning { return c },
+		document:    func() *cleanRun { return c },
 		do: func(ctx context.Context) bool {
 			defer eraseProgress(c.cmd.ErrOrStderr())
 			all := true
@@ -152,6 +154,7 @@ func (c *cleaning) act(acting *actingFlags) error {
 	return err
 }
 
+// onPage turns a function that lays out a page into one that prints the page.
 func onPage(lay func(*reporttext.Page)) func(io.Writer, reporttext.Style) error {
 	return func(w io.Writer, style reporttext.Style) error {
 		p := &reporttext.Page{Style: style}
@@ -160,7 +163,7 @@ func onPage(lay func(*reporttext.Page)) func(io.Writer, reporttext.Style) error 
 	}
 }
 
-// days is a flag for a length of time that may also be given in days.
+// days is a duration flag that also accepts days, such as 7d.
 type days time.Duration
 
 const day = 24 * time.Hour
@@ -175,7 +178,7 @@ func (d *days) String() string {
 }
 
 func (d *days) Set(value string) error {
-	const most = 100_000 * time.Hour // so that as many days still fit
+	const most = 100_000 * time.Hour // "100000d" still fits in a time.Duration
 	count, inDays := strings.CutSuffix(value, "d")
 	if inDays {
 		value = count + "h"

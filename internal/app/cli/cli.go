@@ -1,5 +1,5 @@
-// Package cli is the command line. It turns flags into options and reports into
-// text, and decides nothing.
+// Package cli is the command line. It turns flags into options and reports into text. All judging is left
+// to the rules.
 package cli
 
 import (
@@ -23,7 +23,7 @@ const (
 	exitInterrupted = 130
 )
 
-// An exit ends the program with a code. Any other error is bad usage.
+// An exit is an error that ends the program with a given exit code. Any other error counts as bad usage.
 type exit struct {
 	code int
 	// cause is printed, if there is one.
@@ -32,7 +32,7 @@ type exit struct {
 
 func (e exit) Error() string { return fmt.Sprintf("exit %d: %v", e.code, e.cause) }
 
-// exitWith returns what a command returns to end with this code and say no more.
+// exitWith returns the error that ends the program with this exit code and no message. For 0 it returns nil.
 func exitWith(code int) error {
 	if code == 0 {
 		return nil
@@ -40,7 +40,7 @@ func exitWith(code int) error {
 	return exit{code: code}
 }
 
-// failed is for a command that was used rightly and could not finish.
+// failed returns the error for a command that was used correctly but could not finish, such as on a full disk.
 func failed(cause error) error { return exit{exitUnknown, cause} }
 
 // Main runs the program and returns its exit code.
@@ -60,9 +60,9 @@ func Main() int {
 	return e.code
 }
 
-// untilSignalled returns a context that the first signal ends, so that a command can
-// finish its transcript or its journal. A Ctrl-C after that ends the program at once.
-// The other signals do not, since a closing terminal and timeout(1) each send theirs twice.
+// untilSignalled returns a context that the first signal cancels, so that a command can still finish its
+// transcript or its journal. A Ctrl-C after that ends the program at once. A later SIGTERM or SIGHUP is
+// ignored, because a closing terminal and timeout(1) each send their signal twice.
 func untilSignalled() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
@@ -79,7 +79,7 @@ func untilSignalled() context.Context {
 	return ctx
 }
 
-// commands holds the constructor of each subcommand, which its own file registers.
+// commands has the constructor of each subcommand. The subcommand's own file adds it with register.
 var commands []func() *cobra.Command
 
 func register(constructors ...func() *cobra.Command) { commands = append(commands, constructors...) }
@@ -112,7 +112,7 @@ Exit codes: 0 nothing would be lost, 1 something would, 3 could not tell, 2 bad 
 	for _, constructor := range commands {
 		root.AddCommand(constructor())
 	}
-	fitHelp(root)
+	customizeHelp(root)
 	return root
 }
 
@@ -120,7 +120,8 @@ func flagError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 }
 
-// rootArgs tells a mistyped command from a path.
+// rootArgs checks the arguments when no subcommand is given. If the first is not an existing path but
+// resembles a command, such as "chekc", the error suggests that command.
 func rootArgs(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		if _, err := os.Lstat(args[0]); err != nil {

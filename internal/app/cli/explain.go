@@ -60,7 +60,8 @@ defaults to the working directory. For a transcript or an artifact, use show.`,
 	return cmd
 }
 
-// isArtifact goes by names alone, since it only decides whether to give a hint.
+// isArtifact guesses whether a path is a transcript or an artifact that contains one. It looks only at
+// file names, which is enough because the guess only decides whether to print a hint.
 func isArtifact(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -56,7 +56,7 @@ func addReadFlags(cmd *cobra.Command) *readFlags {
 	return r
 }
 
-// addSince is for the commands that only read. One that acts takes no transcript as its input.
+// addSince adds --since. It is only for commands that read: a command that writes takes no transcript as input.
 func (r *readFlags) addSince(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&r.options.Since, "since", "", "waive what the earlier run in `TRANSCRIPT` already had")
 }
@@ -65,7 +65,7 @@ func complete(cmd *cobra.Command, flag string, choices []string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// get returns the options that the flags spell.
+// get returns the options that the flags and the environment ask for.
 func (r *readFlags) get() gate.Options {
 	o := r.options
 	o.Allow, o.Forbid = asCodes(rejoinBraces(r.allow)), asCodes(r.forbid)
@@ -82,7 +82,7 @@ func asCodes(values []string) []verdict.Code {
 	return codes
 }
 
-// rejoinBraces mends the globs, such as *.{pem,key}, that a flag split at their commas.
+// rejoinBraces repairs globs that a list flag split at their commas: "*.{pem" and "key}" become "*.{pem,key}" again.
 func rejoinBraces(pieces []string) []string {
 	var values []string
 	open := 0

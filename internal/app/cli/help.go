@@ -10,8 +10,9 @@ import (
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
-// fitHelp wraps the flags' help, and makes cobra's own commands refuse what they do not know.
-func fitHelp(root *cobra.Command) {
+// customizeHelp wraps the descriptions of flags to the page width. It also makes cobra's built-in commands
+// fail on bad arguments, as in "help nonsense", or "completion" without a shell.
+func customizeHelp(root *cobra.Command) {
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", fmt.Sprintf(".FlagUsagesWrapped %d ", reporttext.Width)))
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -34,8 +35,8 @@ func fitHelp(root *cobra.Command) {
 	}
 }
 
-// NewRootAs is [NewRoot] for a program of this name. Git runs git-converge as
-// "git converge", and the help then says so.
+// NewRootAs is [NewRoot] for a program that was started under the given name. If the name is git-converge,
+// which git runs for "git converge", the help and its examples say "git converge".
 func NewRootAs(program string) *cobra.Command {
 	const spoken = "git converge"
 	root := NewRoot()
@@ -44,7 +45,7 @@ func NewRootAs(program string) *cobra.Command {
 	}
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: spoken}
 	for _, cmd := range append(root.Commands(), root) {
-		// Completion scripts are for the program's own name.
+		// A completion script completes the program's own name, so that example stays as it is.
 		if cmd.Name() != "completion" {
 			rename := strings.NewReplacer(" converge-gate ", " "+spoken+" ", " converge-gate\n", " "+spoken+"\n", "(converge-gate ", "("+spoken+" ")
 			cmd.Example = strings.TrimSuffix(rename.Replace(cmd.Example+"\n"), "\n")

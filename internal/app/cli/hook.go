@@ -53,8 +53,9 @@ exits 2, which agents take for a block.`,
 	return cmd
 }
 
-// neverBlocking keeps an error from exit code 2, on which an agent would be sent
-// back to work at every stop, over something that it cannot mend.
+// neverBlocking gives an error the exit code 1 in place of the usual 2 for bad usage. Coding agents take
+// exit code 2 as an order to keep working, so a mistyped flag would block every stop, and the agent could
+// not fix it.
 func neverBlocking(err error) error {
 	if err == nil {
 		return nil
@@ -62,7 +63,7 @@ func neverBlocking(err error) error {
 	return exit{1, err}
 }
 
-// awaitEvent gives up on a signal, which a plain read would sit through.
+// awaitEvent reads the agent's event. It returns early on a signal, which would not interrupt a plain read.
 func awaitEvent(ctx context.Context, in io.Reader) (hook.Event, error) {
 	if f, ok := in.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		return hook.Event{}, errors.New("hook reads an agent's event from a pipe; at a terminal, run check")

@@ -56,14 +56,15 @@ type searchFunc func(context.Context, gate.Options) (discover.Summary, error)
 func searchWithProgress(cmd *cobra.Command, o gate.Options, search searchFunc) (discover.Summary, error) {
 	o.Progress, _ = progress(cmd.ErrOrStderr(), "repositories")
 	if o.Progress != nil {
-		// The search of a large disk takes long, and has no total to count toward.
+		// Searching a large disk takes long, and the number of repositories is not known until it ends.
 		fmt.Fprint(cmd.ErrOrStderr(), "searching for repositories")
 		defer eraseProgress(cmd.ErrOrStderr())
 	}
 	return search(cmd.Context(), o)
 }
 
-// oneDirectory is the rule for the arguments of a command that takes many paths, or one with --recursive.
+// oneDirectory rejects more than one argument. Commands such as clean take many paths, but only one
+// directory with --recursive.
 func oneDirectory(args []string) error {
 	if len(args) > 1 {
 		return errors.New("--recursive takes one directory")
@@ -75,7 +76,7 @@ type printable interface {
 	Text(io.Writer, reporttext.Style) error
 }
 
-// printAndExit prints a result that is no report, and ends with its exit code whatever the format.
+// printAndExit prints a result other than a report, such as doctor's, and ends with the given exit code.
 func printAndExit(cmd *cobra.Command, format *choice, result printable, code int) error {
 	var err error
 	if w := cmd.OutOrStdout(); format.value == "json" {
@@ -89,7 +90,7 @@ func printAndExit(cmd *cobra.Command, format *choice, result printable, code int
 	return exitWith(code)
 }
 
-// eraseProgress clears a terminal's line, whichever of several counts wrote it last.
+// eraseProgress clears the progress line of a terminal, whichever counter wrote it last.
 func eraseProgress(w io.Writer) {
 	if isTerminal(w) {
 		fmt.Fprint(w, "\r\x1b[K")

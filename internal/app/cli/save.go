@@ -50,7 +50,7 @@ Exit codes: 0 nothing is left at risk, 1 something is, 2 bad usage or no termina
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options := save.Options{Include: include, Git: launcher(cmd)}
 		if w := cmd.ErrOrStderr(); isTerminal(w) {
-			// Whole lines, since git may ask for a password on the next.
+			// Print whole lines and do not overwrite them, because git may prompt for a password next.
 			options.Progress = func(done, total int, to string) { fmt.Fprintf(w, "pushing to %s (%d of %d done)\n", to, done, total) }
 		}
 		plan, err := save.NewPlan(options)
@@ -59,7 +59,7 @@ Exit codes: 0 nothing is left at risk, 1 something is, 2 bad usage or no termina
 		}
 		planner := savePlanner{cmd: cmd, plan: plan, remote: remote}
 		if *recursive {
-			err = planner.addSearches(flags.get(), args)
+			err = planner.addRecursively(flags.get(), args)
 		} else {
 			err = planner.addPaths(flags.get(), args)
 		}
@@ -70,7 +70,7 @@ Exit codes: 0 nothing is left at risk, 1 something is, 2 bad usage or no termina
 		for _, repo := range plan.Repositories {
 			shown[repo] = len(repo.Stays)
 		}
-		return act(cmd, acting, deed[save.Result]{
+		return confirmAndApply(cmd, acting, plannedChange[save.Result]{
 			empty:       plan.Count(save.Planned) == 0,
 			question:    "Push " + words.Count(plan.Count(save.Planned), "checkpoint") + "?",
 			printPlan:   onPage(func(p *reporttext.Page) { saveplan.Plan(p, plan.Result) }),
@@ -104,7 +104,7 @@ func (p savePlanner) read(o gate.Options) (reading.Result, error) {
 	}
 	clone := slices.IndexFunc(found.Stores, func(s finding.Store) bool { return s.Submodule == "" })
 	if clone < 0 {
-		return found, nil // it could not be read, and says why
+		return found, nil // the clone could not be read, and the report says why
 	}
 	for _, m := range found.Stores[clone].Remotes {
 		if m.Name == p.remote && m.Distrust != "" {
@@ -116,7 +116,7 @@ func (p savePlanner) read(o gate.Options) (reading.Result, error) {
 	return found, fmt.Errorf("there is no remote %s: git remote -v lists them", words.Name(p.remote))
 }
 
-// addPaths plans the sites that hold the paths, or with none the whole repository.
+// addPaths plans to save the worktrees that contain the given paths. With no paths, it plans the whole repository.
 func (p savePlanner) addPaths(o gate.Options, args []string) error {
 	if len(args) == 0 {
 		found, err := p.read(o)
@@ -147,7 +147,7 @@ func (p savePlanner) addPaths(o gate.Options, args []string) error {
 		named[i] = append(named[i], dir)
 	}
 	for i, found := range readings {
-		p.plan.Add(p.cmd.Context(), found, sitesAt(found.Report, named[i]))
+		p.plan.Add(p.cmd.Context(), found, selectWorktrees(found.Report, named[i]))
 	}
 	return nil
 }
@@ -166,8 +166,8 @@ func realDirectory(name string) (string, error) {
 	return filepath.ToSlash(dir), nil
 }
 
-// addSearches plans every repository under each path.
-func (p savePlanner) addSearches(o gate.Options, args []string) error {
+// addRecursively plans to save every repository under each path.
+func (p savePlanner) addRecursively(o gate.Options, args []string) error {
 	dirs := []string{o.Dir}
 	if len(args) > 0 {
 		dirs = nil
@@ -195,22 +195,26 @@ func (p savePlanner) addSearches(o gate.Options, args []string) error {
 	return nil
 }
 
-// addFound takes one repository's bad config, or its lack of the remote, for a reason to go on to the next.
+// addFound plans to save one repository that the search found. If that fails, for example because its
+// config file is invalid or it lacks the remote that --remote names, the plan records the error and the
+// search continues.
 func (p savePlanner) addFound(o gate.Options, r discover.Repository) error {
 	found, err := p.read(o)
 	switch {
 	case err != nil:
 		p.plan.AddUnread(r.Dir, err.Error())
 	case r.Outside:
-		p.plan.Add(p.cmd.Context(), found, sitesAt(found.Report, r.Paths()))
+		p.plan.Add(p.cmd.Context(), found, selectWorktrees(found.Report, r.Paths()))
 	default:
 		p.plan.Add(p.cmd.Context(), found, func(string) bool { return true })
 	}
 	return p.cmd.Context().Err()
 }
 
-// sitesAt selects the innermost site that holds each directory, with the sites nested in it. The clone stands for all.
-func sitesAt(r report.Report, dirs []string) func(site string) bool {
+// selectWorktrees returns a filter for the sites to save. For each directory, it selects the innermost
+// worktree that contains the directory, and the worktrees nested in that one. A directory that lies in no
+// linked worktree selects the whole repository.
+func selectWorktrees(r report.Report, dirs []string) func(site string) bool {
 	var tops []string
 	for _, dir := range dirs {
 		holder := report.Site{Path: ".", Directory: new("")}

@@ -52,7 +52,7 @@ Exit codes: 0 stopped by a signal, 3 could not listen, 2 bad usage.`,
 		defer listener.Close()
 		server, err := serve.New(ctx, c)
 		if ctx.Err() != nil {
-			return nil // a signal is how a server is meant to end
+			return nil // a signal is the normal way to stop the server
 		} else if err != nil {
 			return err
 		}
@@ -65,8 +65,9 @@ Exit codes: 0 stopped by a signal, 3 could not listen, 2 bad usage.`,
 	return cmd
 }
 
-// sharedFlags spells the flags that say what the repository is like, which save and clean must be
-// given too. A waiver is not among them: to clean it means that the work may go to the trash.
+// sharedFlags returns the flags to repeat in the save and clean commands that the dashboard suggests:
+// those that describe the repository, such as --bare. It leaves out --allow, because clean would take that
+// as permission to move the waived work to the trash.
 func sharedFlags(cmd *cobra.Command) []string {
 	shared := []string{"strict", "live", "place", "disposable", "precious", "map", "target", "bare", "lock-file", "config"}
 	var args []string

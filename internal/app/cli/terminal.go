@@ -20,8 +20,8 @@ func styleFor(w io.Writer) reporttext.Style {
 	return reporttext.Style{Colour: isTerminal(w) && os.Getenv("NO_COLOR") == ""}
 }
 
-// progress returns a callback that keeps a count on one line of a terminal, and
-// a function that erases the line. A quick run shows nothing.
+// progress returns a callback that shows a counter on one line of a terminal, and a function that erases
+// the line. Nothing is shown for the first 200 ms, so a quick run does not flicker.
 func progress(w io.Writer, noun string) (update func(done, total int), erase func()) {
 	if !isTerminal(w) {
 		return nil, func() {}

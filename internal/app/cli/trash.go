@@ -38,7 +38,7 @@ func addDirectoryFlag(cmd *cobra.Command) *reading.Options {
 	return o
 }
 
-// findEntry returns the trash, and the id among the arguments if there is one.
+// findEntry returns the repository's trash and the ID argument, which is empty if none was given.
 func findEntry(cmd *cobra.Command, o reading.Options, args []string) (*trash.Bin, string, error) {
 	id := ""
 	if len(args) > 0 {
@@ -47,11 +47,11 @@ func findEntry(cmd *cobra.Command, o reading.Options, args []string) (*trash.Bin
 			return nil, "", errors.New("an empty ID names no entry")
 		}
 	}
-	bin, err := trash.Find(cmd.Context(), machine(cmd), o)
+	bin, err := trash.Find(cmd.Context(), trashMachine(cmd), o)
 	return bin, id, err
 }
 
-// trashListing makes a listing printable.
+// trashListing gives a listing of the trash the Text method that printAndExit needs.
 type trashListing struct{ trash.Listing }
 
 func (l trashListing) Text(w io.Writer, style reporttext.Style) error {
@@ -107,7 +107,7 @@ Exit codes: 0 all of the plan was done, 1 some of it was not, 2 bad usage or no 
 		if err != nil {
 			return err
 		}
-		return act(cmd, acting, deed[*trash.Emptying]{
+		return confirmAndApply(cmd, acting, plannedChange[*trash.Emptying]{
 			empty: len(e.Entries) == 0, question: "Delete for good? This cannot be undone.", do: e.Do,
 			printPlan:   onPage(func(p *reporttext.Page) { cleanplan.Emptying(p, e, time.Now()) }),
 			printResult: onPage(func(p *reporttext.Page) { cleanplan.Emptied(p, e) }),

@@ -35,7 +35,7 @@ Exit codes: 0 all is back, 1 some of it is still in the trash, 2 bad usage or no
 		if err != nil {
 			return err
 		}
-		return act(cmd, acting, deed[*trash.Undo]{
+		return confirmAndApply(cmd, acting, plannedChange[*trash.Undo]{
 			empty: u.Entry == "", question: "Bring it back?", do: u.Do,
 			printPlan:   onPage(func(p *reporttext.Page) { cleanplan.Undo(p, u, time.Now()) }),
 			printResult: onPage(func(p *reporttext.Page) { cleanplan.Undone(p, u) }),

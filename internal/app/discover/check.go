@@ -9,21 +9,21 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// Schema names this version of a [Summary]. Keys may be added within it.
+// Schema names this version of a [Summary]. Keys may be added without a new version.
 const Schema = "converge-gate.recursive/1"
 
-// A Summary says whether a whole directory could be wiped.
+// A Summary is the result of check or removable for all repositories under a directory.
 type Summary struct {
 	Schema string `json:"schema"`
-	// Outcome is the worst of the repositories'. It is at best unknown if there is
-	// none, or if a directory was not read.
+	// Outcome is the worst outcome of any repository. It is never a pass if no repository was found, or if
+	// a directory could not be searched.
 	Outcome report.Outcome `json:"outcome"`
-	// Directory is a real path.
+	// Directory is the real path of the directory that was searched.
 	Directory string `json:"directory"`
-	// Repositories come with the worst first.
+	// Repositories are sorted with the worst outcome first.
 	Repositories []Reading `json:"repositories"`
 	Unread       []Unread  `json:"unread"`
-	// Notes bear on the search itself.
+	// Notes are about the search itself, and not about any one repository.
 	Notes []string `json:"notes,omitempty"`
 	// Transcript is the real path of the search's own transcript, and Digest its SHA-256.
 	Transcript string `json:"transcript,omitempty"`
@@ -36,18 +36,19 @@ type Summary struct {
 type Reading struct {
 	// Path is the real path at which the reading started.
 	Path string `json:"path"`
-	// Outcome is the report's, or at best unknown if there are doubts.
+	// Outcome is the outcome of Report, except that it is never a pass if there are Doubts.
 	Outcome report.Outcome `json:"outcome"`
-	// Doubts say why there is no report, or what it rests on that would be wiped too.
+	// Doubts say why there is no report, or why the report is not enough: for example, the work was pushed
+	// to a remote that lies under the same directory and would be wiped too.
 	Doubts []string `json:"doubts,omitempty"`
-	// Report is that of the reading which the outcome goes with.
+	// Report is the report that Outcome is based on. It is nil if the repository could not be read.
 	Report *report.Report `json:"report,omitempty"`
-	// Question is the one that the report answers.
+	// Question is the question that Report answers.
 	Question reading.Question `json:"-"`
 }
 
-// Check asks whether all of o.Dir could be wiped, as far as its repositories go. Jobs bounds the
-// probes of all readings together, and Progress counts repositories. An error means bad usage.
+// Check asks whether o.Dir could be wiped without losing work from any repository under it. o.Jobs limits
+// the probes of all readings together, and o.Progress counts repositories. An error means bad usage.
 func Check(ctx context.Context, o gate.Options) (Summary, error) {
 	return search(ctx, o, report.CheckCommand)
 }
@@ -58,9 +59,9 @@ func Removable(ctx context.Context, o gate.Options) (Summary, error) {
 }
 
 func search(ctx context.Context, o gate.Options, command report.Command) (Summary, error) {
-	l := &loop{answered: map[asked]answered{}}
-	result, err := reading.Search(ctx, reading.Options(o), command, l.read)
-	err = cmp.Or(err, l.usage)
+	reader := &searchReader{answered: map[readingKey]finishedReading{}}
+	result, err := reading.Search(ctx, reading.Options(o), command, reader.read)
+	err = cmp.Or(err, reader.usage)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -70,7 +71,7 @@ func search(ctx context.Context, o gate.Options, command report.Command) (Summar
 		Notes: result.Report.Notes, Transcript: result.Report.Transcript, Digest: result.Report.Digest, command: command,
 	}
 	for _, r := range result.Search.Judged {
-		shown := l.answered[asked{dir: r.Dir, wipe: command == report.CheckCommand && !r.Alone}]
+		shown := reader.answered[readingKey{dir: r.Dir, wipe: command == report.CheckCommand && !r.Alone}]
 		s.Repositories = append(s.Repositories, Reading{Path: r.Dir, Outcome: r.Outcome, Doubts: r.Doubts, Report: shown.report, Question: shown.question})
 	}
 	return s, nil

@@ -1,6 +1,6 @@
-// Package discover loops over the repositories under a directory.
+// Package discover finds the repositories under a directory and reads each of them, for --recursive.
 //
-// What counts as a repository, and what their readings add up to, is for the rules to say.
+// The rules decide what counts as a repository, and how the readings add up to one outcome.
 package discover
 
 import (
@@ -13,17 +13,17 @@ import (
 )
 
 type (
-	// Found is what lies under a directory.
+	// Found is the result of a search: the repositories, and the directories that could not be searched.
 	Found finding.Search
-	// A Repository is one reading to make, with gate.Options Dir and Top set.
+	// A Repository is one that the search found. To read it, set Dir and Top in gate.Options, as [Each] does.
 	Repository = finding.Repository
 	// Unread is a directory that could not be searched.
 	Unread = finding.Unread
 )
 
-// Repositories returns each repository under dir once, however many worktrees it
-// has. Bare repositories and clones inside other checkouts count; submodules are
-// left to their superproject. An error means that dir is no directory.
+// Repositories returns each repository under dir once, however many worktrees it has. Bare repositories
+// and clones inside other checkouts are included. Submodules are not, since they are read with their
+// superproject. An error means that dir is not a directory.
 func Repositories(ctx context.Context, dir string) (Found, error) {
 	return find(ctx, reading.Options{Dir: dir})
 }
@@ -37,8 +37,9 @@ func find(ctx context.Context, o reading.Options) (Found, error) {
 	return Found(*result.Search), nil
 }
 
-// Each calls visit for every repository under o.Dir that is no stray, in path order,
-// with the options that read it. It stops at visit's first error.
+// Each calls visit for every repository under o.Dir, in path order, with the options for reading that
+// repository. It skips a stray, which is a .git that leads to no repository that knows it. It stops at
+// visit's first error.
 func Each(ctx context.Context, o gate.Options, visit func(gate.Options, Repository) error) (Found, error) {
 	if err := Validate(o); err != nil {
 		return Found{}, err
@@ -63,11 +64,13 @@ func Each(ctx context.Context, o gate.Options, visit func(gate.Options, Reposito
 	return found, nil
 }
 
-// Validate tells bad options, which are the caller's, from one repository's bad config file.
+// Validate checks the options without reading a repository. Call it first, so that a bad flag is reported
+// once as bad usage, and is not mistaken for a bad config file in each repository.
 func Validate(o gate.Options) error { return reading.Validate(reading.Options(o)) }
 
-// KeepTranscriptsOut settles where the transcripts go. Each reading avoids its own
-// checkout only, and would write into another, such as a versioned home directory.
+// KeepTranscriptsOut returns the options with a transcript directory that lies outside every checkout that
+// was found. A single reading avoids only its own checkout, so it could write into another, such as a home
+// directory that is itself a repository.
 func (f Found) KeepTranscriptsOut(o gate.Options) (gate.Options, error) {
 	if o.NoTranscript || o.TranscriptTo != nil {
 		return o, nil

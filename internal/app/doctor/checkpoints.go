@@ -4,7 +4,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// checkpoints lists those that nobody needs any more. They harm no proof, so they are no warning.
+// checkpoints lists the checkpoints whose work has landed, so that they can be deleted. Leaving them does
+// no harm, so their status is OK.
 func (e examination) checkpoints() []Finding {
 	var all []Finding
 	for _, store := range e.stores {
@@ -14,7 +15,8 @@ func (e examination) checkpoints() []Finding {
 				Topic: "checkpoints", Status: OK,
 				Message: "the work in " + words.Name(c.Remote+"/"+c.Branch) + " has landed on " + words.Name(c.Target),
 				Advice:  "delete it, and with it the earlier saves of the same holding",
-				// The lease keeps a checkpoint that was saved to since the last fetch.
+				// With --force-with-lease, the deletion fails if more work was saved to the checkpoint
+				// since the last fetch.
 				Command: e.command("push", "--force-with-lease="+ref+":"+c.Commit, "--delete", "--", c.Remote, ref),
 			})
 		}

@@ -11,12 +11,14 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// soon is how far ahead an expiry is worth a warning.
-const soon = 30 * day
+// expiryNotice is how long before a registration expires doctor starts to warn.
+const expiryNotice = 30 * day
 
-// containers foresees git gc. It drops an unlocked registration whose recorded
-// path is missing once the registration's index file is old, and at once if there
-// is no index. The times of its other files do not count.
+// containers warns about worktrees that git gc will soon forget. A worktree that was made in a container
+// is registered under a path such as /workspace/fix, which does not exist on this machine. Unless the
+// worktree is locked, git gc drops such a registration once its index file is older than
+// gc.worktreePruneExpire, and at once if there is no index file. The age of the registration's other files
+// does not matter.
 func (e examination) containers() []Finding {
 	var sites []report.Site
 	for _, s := range e.Sites {
@@ -25,7 +27,7 @@ func (e examination) containers() []Finding {
 		}
 	}
 	if len(sites) == 0 {
-		return fine("containers", "no worktree is registered under a container's path")
+		return okFinding("containers", "no worktree is registered under a container's path")
 	}
 	setting := cmp.Or(e.Repository.PruneExpire, "3.months.ago")
 	var all []Finding
@@ -51,7 +53,7 @@ func (e examination) containers() []Finding {
 			}
 		case !understood:
 			f.Status, f.Message = Unknown, "could not work out when "+s.Path+" expires under gc.worktreePruneExpire = "+setting
-		case expires.IsZero() || expires.Sub(e.now) > soon:
+		case expires.IsZero() || expires.Sub(e.now) > expiryNotice:
 			continue
 		case expires.After(e.now):
 			f.Message = "git gc here will drop the registration of " + s.Path + " from " + expires.Format(time.DateOnly) + " on"
@@ -61,15 +63,16 @@ func (e examination) containers() []Finding {
 		all = append(all, f)
 	}
 	if len(all) == 0 {
-		return fine("containers", words.Count(len(sites), "worktree")+" under a container's path, and git gc expires none within 30 days")
+		return okFinding("containers", words.Count(len(sites), "worktree")+" under a container's path, and git gc expires none within 30 days")
 	}
 	return all
 }
 
 var relativeDate = regexp.MustCompile(`^(\d{1,5})[. ]+(second|minute|hour|day|week|month|year)s?(?:[. ]+ago)?$`)
 
-// expiry returns when an index written at this time expires, or the zero time for
-// never. It knows the usual spellings, and not all that git would guess at.
+// expiry returns when a registration expires, given gc.worktreePruneExpire and the time at which its index
+// was written. The zero time means never. It understands the usual values, such as "now" and
+// "3.months.ago", but not every date that git accepts.
 func expiry(setting string, written time.Time) (at time.Time, understood bool) {
 	switch setting {
 	case "never", "false":

@@ -21,7 +21,7 @@ const (
 	seeCheck   = "run converge-gate check for the details"
 )
 
-func fine(topic, message string) []Finding {
+func okFinding(topic, message string) []Finding {
 	return []Finding{{Topic: topic, Status: OK, Message: message}}
 }
 
@@ -31,16 +31,16 @@ func (e examination) command(args ...string) string {
 
 func (e examination) when(t time.Time) string { return humanize.RelTime(t, e.now, "ago", "from now") }
 
-// git leaves a git that is missing or too old to failures, which has the gate's own words for it.
+// git reports git's version. It reports nothing if git is missing or too old, because failures reports that.
 func (e examination) git() []Finding {
 	refused := func(r verdict.Reason) bool { return r.Tag == verdict.NoUsableGit }
 	if e.Repository.GitVersion == "" || slices.ContainsFunc(e.Reasons(), refused) {
 		return nil
 	}
-	return fine("git", "version "+e.Repository.GitVersion)
+	return okFinding("git", "version "+e.Repository.GitVersion)
 }
 
-// failures are what kept the reading from seeing everything.
+// failures reports each error that kept the reading from seeing everything, such as an unreadable directory.
 func (e examination) failures() []Finding {
 	var all []Finding
 	for _, r := range e.Reasons() {
@@ -55,13 +55,13 @@ func (e examination) failures() []Finding {
 func (e examination) config() []Finding {
 	c := e.Repository.Config
 	if c == nil {
-		return fine("config", "no config file: the defaults are in force")
+		return okFinding("config", "no config file: the defaults are in force")
 	}
 	parts := []string{c.Source}
 	for _, key := range slices.Sorted(maps.Keys(c.Values)) {
 		parts = append(parts, key+" = "+strings.Join(c.Values[key], ", "))
 	}
-	all := fine("config", strings.Join(parts, "; "))
+	all := okFinding("config", strings.Join(parts, "; "))
 	for _, code := range []verdict.Code{verdict.Uncommitted, verdict.Unpushed} {
 		if slices.Contains(c.Values["allow"], string(code)) {
 			all = append(all, Finding{
@@ -76,9 +76,9 @@ func (e examination) config() []Finding {
 func (e examination) bare() []Finding {
 	switch b := e.Repository.Bare; {
 	case b == nil:
-		return fine("bare", "no sibling bare repository: only remotes count as elsewhere")
+		return okFinding("bare", "no sibling bare repository: only remotes count as elsewhere")
 	case b.Distrust == "":
-		return fine("bare", words.Name(b.Path)+" counts as elsewhere")
+		return okFinding("bare", words.Name(b.Path)+" counts as elsewhere")
 	default:
 		return []Finding{{
 			Topic: "bare", Status: Warning, Message: words.Name(b.Path) + " proves nothing: " + b.Distrust,
@@ -98,7 +98,8 @@ func (e examination) remotes() []Finding {
 			f.Message = r.Name + " has a narrow refspec (" + cmp.Or(strings.Join(r.Fetch, " "), "none") +
 				"), so a branch that was pushed outside it still looks unpushed"
 			f.Advice = "track every branch, or check with --live"
-			// A quoted name is not the remote's real one.
+			// The report quotes a name that is not printable. A command with that quoted form would name
+			// the wrong remote.
 			if !excludes && !strings.HasPrefix(r.Name, `"`) {
 				f.Command = e.command("config", "--add", "remote."+r.Name+".fetch", "+refs/heads/*:refs/remotes/"+r.Name+"/*") +
 					" && " + e.command("fetch", "--", r.Name)
@@ -112,7 +113,7 @@ func (e examination) remotes() []Finding {
 		return all
 	}
 	if b := e.Repository.Bare; b != nil && b.Distrust == "" {
-		return fine("remotes", "no remote: only the sibling bare counts as elsewhere")
+		return okFinding("remotes", "no remote: only the sibling bare counts as elsewhere")
 	}
 	return []Finding{{
 		Topic: "remotes", Status: Warning, Message: "no remote, so no commit can be shown to exist elsewhere",
@@ -126,9 +127,9 @@ func (e examination) lastFetch() []Finding {
 	case len(e.Repository.Remotes) == 0:
 		return nil
 	case last == nil:
-		return fine("fetch", "no fetch is recorded: remotes are known as of the clone or the last push")
+		return okFinding("fetch", "no fetch is recorded: remotes are known as of the clone or the last push")
 	case e.now.Sub(*last) < staleFetch:
-		return fine("fetch", "the last fetch was "+e.when(*last))
+		return okFinding("fetch", "the last fetch was "+e.when(*last))
 	}
 	return []Finding{{
 		Topic: "fetch", Status: Warning, Message: "the last fetch was " + e.when(*last) + ", and proofs rest on what the remotes had then",
@@ -151,7 +152,7 @@ func (e examination) branches() []Finding {
 		}
 	}
 	if len(all) == 0 && len(e.failures()) == 0 {
-		return fine("branches", "the work of every branch exists elsewhere")
+		return okFinding("branches", "the work of every branch exists elsewhere")
 	}
 	return all
 }

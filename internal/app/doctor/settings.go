@@ -9,7 +9,7 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// settings looks at git's own config.
+// settings checks git's own config: core.bare in a checkout, and whether fetches prune.
 func (e examination) settings() []Finding {
 	i := slices.IndexFunc(e.stores, func(s finding.Store) bool { return s.Submodule == "" })
 	if i < 0 {
@@ -29,7 +29,7 @@ func (e examination) settings() []Finding {
 		})
 	}
 	if slices.ContainsFunc(clone.Remotes, func(m finding.Remote) bool { return m.Distrust == "" && !prunes(config, m.Name) }) {
-		// It is git's default, so it is advice and no warning.
+		// Not pruning is git's default, so this is advice and not a warning.
 		f := Finding{
 			Topic: "fetch", Status: OK, Message: "a fetch does not prune, so a branch that was deleted on a remote can still count as elsewhere",
 			Advice: "set fetch.prune, and take out any remote.NAME.prune that is false", Command: e.command("config", "fetch.prune", "true"),

@@ -1,5 +1,5 @@
-// Package artifact finds a run's files in what a reviewer is handed: a transcript
-// alone, a directory, or the zip of one.
+// Package artifact opens the transcript and the report of a run. It accepts a transcript file, a directory
+// that contains one, or a zip of such a directory, as downloaded from a CI job.
 package artifact
 
 import (
@@ -23,7 +23,7 @@ const (
 	ReportName     = "report.json"
 )
 
-// A ZipError means that a file starts as a zip does, and is none.
+// A ZipError means that a file starts like a zip but cannot be read as one.
 type ZipError struct{ Cause error }
 
 func (e ZipError) Error() string { return e.Cause.Error() }
@@ -32,7 +32,7 @@ func (e ZipError) Unwrap() error { return e.Cause }
 // An Artifact is one run's files, open for reading.
 type Artifact struct {
 	Transcript io.Reader
-	// Size is that of the file which holds the transcript, or 0 for a pipe. Zipped says that it is a zip.
+	// Size is the size of the transcript file, or of the whole zip if Zipped is set. It is 0 for a pipe.
 	Size   int64
 	Zipped bool
 
@@ -40,15 +40,15 @@ type Artifact struct {
 	open    []io.Closer
 }
 
-// An entry is a file with one of the two names, somewhere in a directory or a zip.
+// An entry is a transcript.jsonl or a report.json, at any depth in a directory or a zip.
 type entry struct {
 	// path has forward slashes.
 	path string
 	open func() (io.ReadCloser, error)
 }
 
-// Open finds the one transcript at a path. It refuses to choose among several: the
-// reader would take the verdict on one for a verdict on all.
+// Open finds the transcript at a path. It fails if there are several, because if it chose one, the user
+// would take the result for a result about all of them.
 func Open(name string) (*Artifact, error) {
 	a := &Artifact{}
 	if err := a.find(name); err != nil {
@@ -116,7 +116,8 @@ func (a *Artifact) directoryEntries(dir string) ([]entry, error) {
 	return entries, err
 }
 
-// zipEntries does not take the archive as an [fs.FS], whose cost grows with the square of a name's depth.
+// zipEntries returns the transcripts and reports in a zip. It does not walk the zip as an [fs.FS], because
+// the cost of that grows with the square of a path's depth, and the zip can come from anyone.
 func zipEntries(archive *zip.Reader) []entry {
 	var entries []entry
 	for _, f := range archive.File {

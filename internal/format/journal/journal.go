@@ -1,9 +1,9 @@
-// Package journal is the record of one entry of the trash, and the layout of its directory.
+// Package journal defines the journal file that describes one entry of the trash, and the layout of the
+// entry's directory.
 //
-// A journal is written once, before anything moves, and says what the run meant
-// to do. How far the run got is never written down, since a full disk or a kill
-// could keep it from saying so. It follows from which parts are in the entry.
-// docs/trash.md has the format.
+// A journal is written once, before anything is moved, and says what the run intends to do. It does not
+// record progress, because a full disk or a kill could prevent that update. To see how far a run got,
+// look at which parts have arrived in the entry's directory. docs/trash.md describes the format.
 package journal
 
 import (
@@ -18,103 +18,109 @@ import (
 	"unicode/utf8"
 )
 
-// Version is that of the format. A build reads its own and every earlier one.
+// Version is the version of the journal's format. A build reads its own version and every earlier one.
 const Version = 1
 
 // Where the trash is.
 const (
-	// Dir has a directory for each entry. It starts at the shared git directory.
+	// Dir has a directory for each entry. It is relative to the git directory that all worktrees share.
 	Dir = "converge-gate/trash"
-	// Refs has the pins of each entry, under its id.
+	// Refs is the prefix of the refs that keep an entry's commits from being garbage collected. The
+	// entry's id follows it.
 	Refs = "refs/converge-gate/trash/"
-	// Log starts the names of the pins that hold no work: reflogs and the like.
+	// Log follows the id in the refs that keep only history, such as the commits in reflogs, and no work.
 	Log = "log/"
 )
 
-// The names in an entry's directory. Beside them, each worktree has a directory named by its index.
+// The names in an entry's directory. Each worktree also has a directory there, named for its index in
+// [Journal.Worktrees]: 0, 1 and so on.
 const (
 	File = "journal.json"
-	// Done exists once a run has ended, and until an undo starts.
+	// Done is an empty file that is created when the run ends, and removed when an undo starts.
 	Done = "done"
 )
 
 // The names in a worktree's directory.
 const (
-	// Git is its registration, and Files what is left of its working tree.
+	// Git is the worktree's registration, moved here from .git/worktrees. Files is what remains of its working tree.
 	Git   = "git"
 	Files = "tree"
 )
 
-// IDLayout spells an entry's id as a time, in UTC, so that ids sort as their runs do.
+// IDLayout is the time layout of an entry's id. The time is in UTC, so that ids sort in the order of their runs.
 const IDLayout = "20060102-150405"
 
 var idPattern = regexp.MustCompile(`^\d{8}-\d{6}$`)
 
-// IsID reports whether a name in the trash is an entry's.
+// IsID reports whether a name has the form of an entry's id, such as 20260314-091500.
 func IsID(name string) bool { return idPattern.MatchString(name) }
 
 // A Journal says what one run put in the trash.
 type Journal struct {
 	Version int       `json:"version"`
 	Time    time.Time `json:"time"`
-	// Transcript is the path of the reading that the run acted on.
+	// Transcript is the path of the transcript of the reading that the run acted on.
 	Transcript Text `json:"transcript,omitempty"`
-	// Worktrees come with the innermost first.
+	// Worktrees are sorted so that a nested worktree comes before the one around it.
 	Worktrees []Worktree `json:"worktrees,omitempty"`
 	Branches  []Branch   `json:"branches,omitempty"`
 	// Pruned are the tracking refs that a fetch was about to prune.
 	Pruned []Ref `json:"pruned,omitempty"`
 }
 
-// A Worktree is a registration, with its directory if it had one.
+// A Worktree is a linked worktree that was removed: its registration, and its directory if that still existed.
 type Worktree struct {
 	// Path is relative to the clone if it lies inside, and else absolute.
 	Path Text `json:"path"`
 	// Registration is its name under worktrees/.
 	Registration Text `json:"registration"`
-	// Head is empty if it was unborn, and Branch, a full name, if it was detached.
+	// Head is empty if HEAD was unborn. Branch is a full name, such as refs/heads/login, and is empty if
+	// HEAD was detached.
 	Head   string `json:"head,omitempty"`
 	Branch Text   `json:"branch,omitempty"`
-	// Trees are its own working tree, then those of its submodules and nested clones.
-	// There is none if its directory was gone.
+	// Trees are the worktree's own working tree, then those of its submodules and nested clones. The list
+	// is empty if the worktree's directory was already gone.
 	Trees []Tree `json:"trees,omitempty"`
-	// Repositories are the git directories inside it, from its directory in the entry.
+	// Repositories are the git directories of its submodules and nested clones, such as git/modules/lib.
+	// They are relative to the worktree's directory in the entry.
 	Repositories []Text `json:"repositories,omitempty"`
-	// Output are the directories that were kept although a config file calls them disposable.
+	// Output lists the directories that only a config file calls disposable. They were kept in the trash,
+	// not destroyed.
 	Output []Text `json:"output,omitempty"`
 	Holds  []Hold `json:"holds,omitempty"`
 }
 
 // A Tree is one working tree.
 type Tree struct {
-	// Path starts at the worktree, which is ".".
+	// Path is relative to the worktree, so it is "." for the worktree's own tree.
 	Path Text `json:"path"`
-	// Repository is one of the worktree's Repositories, or empty for the clone.
+	// Repository is one of the worktree's Repositories. It is empty if the tree belongs to the clone itself.
 	Repository Text   `json:"repository,omitempty"`
 	Head       string `json:"head,omitempty"`
 }
 
 // A Hold is work that went to the trash without a proof that it is elsewhere.
 type Hold struct {
-	// Code is that of the reason which reported it. It is empty if only a checkpoint proved it.
+	// Code is the code of the reason that reported the work, such as "uncommitted". It is empty if there
+	// was no reason, but a checkpoint was the only proof.
 	Code    string `json:"code,omitempty"`
 	Message string `json:"message"`
 	Waived  bool   `json:"waived,omitempty"`
 }
 
-// A Ref is a full name and what it pointed to.
+// A Ref is a ref's full name and the id that it pointed to.
 type Ref struct {
 	Name Text   `json:"name"`
 	ID   string `json:"id"`
 }
 
-// A Branch is one that was deleted.
+// A Branch is a branch that was deleted.
 type Branch struct {
 	Ref
 	Holds []Hold `json:"holds,omitempty"`
 	// Config is its section of the repository's config.
 	Config []Setting `json:"config,omitempty"`
-	// Reflog comes with the oldest first.
+	// Reflog is the branch's reflog, oldest entry first.
 	Reflog []Step `json:"reflog,omitempty"`
 }
 
@@ -130,8 +136,8 @@ type Step struct {
 	Message Text   `json:"message"`
 }
 
-// Text is any bytes. What is not UTF-8, or starts with a double quote, is written
-// between double quotes with backslash escapes, as in Go or C.
+// Text is a string of arbitrary bytes, such as a file name, that survives JSON. If it is not UTF-8, or
+// starts with a double quote, it is written between double quotes with backslash escapes, as in Go or C.
 type Text string
 
 // MarshalText implements encoding.TextMarshaler.

@@ -1,7 +1,7 @@
-// Package listing is the form in which file system probes answer.
+// Package listing writes and reads the format of the answers to file system probes.
 //
-// A listing is a run of records, each one letter, a space, some text and a NUL.
-// A last record of "." shows that the listing is whole.
+// A listing is a sequence of records. Each is one letter, a space, some text and a NUL, such as
+// "f README.md\x00" for a file. The last record is ".\x00", which shows that nothing was cut off.
 package listing
 
 import (
@@ -18,14 +18,14 @@ const (
 	Dir  Kind = 'd'
 	// Link is a symlink or a junction.
 	Link Kind = 'l'
-	// Pipe is a FIFO, and Special a socket or device. Neither holds bytes.
+	// Pipe is a FIFO, and Special is a socket or a device. Neither stores any data.
 	Pipe    Kind = 'p'
 	Special Kind = 's'
 	Absent  Kind = '-'
-	// Repo is a directory that has a .git, and Cache one with a valid CACHEDIR.TAG.
+	// Repo is a directory that has a .git. Cache is a directory that has a valid CACHEDIR.TAG.
 	Repo  Kind = 'g'
 	Cache Kind = 'c'
-	// Opened is a directory whose entries follow, and Junction a link that git took for a directory.
+	// Opened is a directory whose entries are the next records. Junction is a link that git took for a directory.
 	Opened   Kind = 'o'
 	Junction Kind = 'j'
 	// Denied is a path that could not be read. A [Value] with the cause follows it.
@@ -38,7 +38,7 @@ const (
 type Record struct {
 	Kind Kind
 	Text string
-	// Cause is set for [Denied].
+	// Cause says why the path could not be read. It is set only for [Denied].
 	Cause string
 }
 

@@ -1,11 +1,10 @@
-// Package markdown makes arbitrary text inert in GitHub Flavored Markdown.
+// Package markdown escapes arbitrary text for GitHub Flavored Markdown.
 //
-// Whatever goes in comes out as text: no markup, link, mention or line break.
-// It takes three steps:
+// The text is rendered as it is, with no markup, link, mention or line break. That takes three steps:
 //
 //  1. Unprintable characters become backslash escapes.
-//  2. A word that GitHub would turn into a link, a mention or an emoji becomes code.
-//  3. In what is left, each character that is markup gets a backslash.
+//  2. A word that GitHub would turn into a link, a mention or an emoji, such as @name, becomes code.
+//  3. In the remaining text, each character that is markup, such as *, gets a backslash.
 package markdown
 
 import (
@@ -16,8 +15,8 @@ import (
 )
 
 var (
-	// GitHub finds addresses, mentions, issues, emoji and math in the rendered text,
-	// where a backslash no longer protects them. It leaves only code alone.
+	// GitHub looks for addresses, mentions, issue numbers, emoji and math after rendering, when backslash
+	// escapes are already gone. Only code is exempt, so words that match linkable are made code.
 	linkable = regexp.MustCompile(`(?i)[^ |]*(?:@|://|www\.|(?:#|gh-)\d|:[\w+-]+:|\$)[^ |]*`)
 	inline   = regexp.MustCompile("[\\\\`*_~\\[\\]<>&|#!]")
 	// blockStart matches what would begin a list, a rule or a heading's underline.
@@ -39,15 +38,16 @@ func Text(s string) string {
 	return blockStart.ReplaceAllString(b.String(), `$1\$2`)
 }
 
-// Code returns s as inline code, or nothing if s is empty. Keep a character
-// between it and any other code. In a table, use [CodeCell].
+// Code returns s as inline code, or nothing if s is empty. Put at least one character between two pieces
+// of code, or their backticks will merge. In a table, use [CodeCell].
 func Code(s string) string {
 	s = words.Escape(s)
 	if s == "" {
 		return ""
 	}
 	ticks := fence(s, 1)
-	// A renderer takes one space off each end, unless there are only spaces.
+	// Pad code that starts or ends with a backtick or a space. The renderer removes one space from each
+	// end, unless the code is all spaces.
 	if strings.ContainsAny(s[:1]+s[len(s)-1:], "` ") && strings.Trim(s, " ") != "" {
 		s = " " + s + " "
 	}
@@ -66,8 +66,8 @@ func CodeCell(s string) string {
 	return strings.ReplaceAll(Code(s), "|", `\|`)
 }
 
-// Block returns s as a fenced block that ends in a newline. Its lines and tabs
-// are kept. The language is the caller's own word, such as "sh", or empty.
+// Block returns s as a fenced code block that ends in a newline. Line breaks and tabs are kept. The
+// language, such as "sh", may be empty. It is not escaped, so it must not come from the repository.
 func Block(language, s string) string {
 	var body strings.Builder
 	for line := range strings.Lines(s) {
@@ -81,7 +81,7 @@ func Block(language, s string) string {
 	return ticks + language + "\n" + body.String() + ticks + "\n"
 }
 
-// Clip cuts text that is longer than any honest name or message, so that it cannot fill a page.
+// Clip cuts text after 1,000 bytes, so that one absurdly long name or message cannot fill a page.
 func Clip(s string) string {
 	const longest = 1000
 	if len(s) <= longest {

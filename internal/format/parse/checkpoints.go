@@ -12,7 +12,7 @@ func Parents(s string) ([]Commit, error) {
 	return each(s, "\n", func(line string) (Commit, bool) {
 		stamp, rest, _ := strings.Cut(line, " ")
 		c, ok := readCommit(rest)
-		c.Time, _ = strconv.ParseInt(stamp, 10, 64) // it only orders them
+		c.Time, _ = strconv.ParseInt(stamp, 10, 64) // the time is used only for sorting
 		return c, ok
 	})
 }
@@ -31,7 +31,7 @@ func Versions(s string) ([]Content, error) {
 	return versions, err
 }
 
-// ObjectSizes reads the answer to a sizes question. An object that is not here has the size zero.
+// ObjectSizes reads the answer to a sizes question. An object that the repository lacks has the size zero.
 func ObjectSizes(s string) ([]int64, error) {
 	return each(s, "\n", func(line string) (int64, bool) {
 		size, err := strconv.ParseInt(line, 10, 64)
@@ -39,7 +39,7 @@ func ObjectSizes(s string) ([]int64, error) {
 	})
 }
 
-// A Stat is what is at a path. Only a file has a mode and a size.
+// A Stat describes what is at a path. Mode and Size are set only for a regular file.
 type Stat struct {
 	Kind listing.Kind
 	Mode string

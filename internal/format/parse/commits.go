@@ -15,8 +15,9 @@ type Commit struct {
 	Boundary bool
 }
 
-// Commits reads a range with its times and boundary. Git prints the boundary
-// last, so a parent that is not listed shows that the answer is cut off.
+// Commits reads the output of rev-list with timestamps, parents and boundary commits. Git prints the
+// boundary commits last, so if a commit in the range has a parent that is not listed, the output was cut
+// off.
 func Commits(s string) ([]Commit, error) {
 	commits, err := each(s, "\n", func(line string) (Commit, bool) {
 		stamp, rest, _ := strings.Cut(line, " ")
@@ -46,7 +47,7 @@ func readCommit(line string) (Commit, bool) {
 	return Commit{ID: ids[0], Parents: ids[1:]}, !slices.ContainsFunc(ids, func(id string) bool { return !IsID(id) })
 }
 
-// A Description is what a person would know a commit by.
+// A Description has the facts by which a person recognises a commit.
 type Description struct {
 	ID, Committer, Subject string
 	Time                   int64
@@ -64,16 +65,16 @@ func Descriptions(s string) ([]Description, error) {
 	})
 }
 
-// A Content is what a path holds in a commit. For a deleted path it is zero.
+// A Content is the mode and object id of a path in a commit. It is zero if the commit has no such path.
 type Content struct{ Mode, ID string }
 
-// A Write is one path that a commit changed. Before is its first parent's.
+// A Write is one path that a commit changed. Before is the path's content in the commit's first parent.
 type Write struct {
 	Path          string
 	Before, After Content
 }
 
-// A Diff is what one commit wrote.
+// A Diff lists the paths that one commit changed.
 type Diff struct {
 	Commit string
 	Writes []Write
@@ -89,7 +90,8 @@ func Diffs(s string) ([]Diff, error) {
 			diffs, fields = append(diffs, Diff{Commit: record}), fields[1:]
 			continue
 		}
-		// One colon for each parent; then the modes, the ids and the status.
+		// A record starts with one colon for each parent. The modes, the ids and the status follow, as in
+		// ":100644 100644 OLD NEW M". The path is the next field.
 		body := strings.TrimLeft(record, ":")
 		parents := len(record) - len(body)
 		f := strings.Split(body, " ")
@@ -103,14 +105,14 @@ func Diffs(s string) ([]Diff, error) {
 	return diffs, err
 }
 
-// A Landing is one commit's write to one path.
+// A Landing is the content that one commit gave to one path.
 type Landing struct {
 	Content
 	Commit, Path string
 }
 
-// Landings reads the answer to a landings question. It needs the end record, since
-// a write that is missed can be the one which shows that a branch undid something.
+// Landings reads the answer to a landings question. An answer without its end record is an error, because
+// a missing change could be the one which shows that a branch reverted something.
 func Landings(s string) ([]Landing, error) {
 	records, ended := strings.CutSuffix(s, ".\x00")
 	if !ended {

@@ -5,15 +5,17 @@ import (
 	"strings"
 )
 
-// A Setting is one line of git's config. Section and Key are lower case.
+// A Setting is one entry of git's config. In remote.origin.url, Section is "remote", Sub is "origin" and
+// Key is "url". Section and Key are lower case.
 type Setting struct {
 	Scope, Section, Sub, Key, Value string
 }
 
-// A Config is git's settings, the weakest first.
+// A Config is git's settings in the order in which git reads them, so a later one overrides an earlier one.
 type Config []Setting
 
-// ReadConfig reads the answer to a config question, which ends with a marker.
+// ReadConfig reads the answer to a config question. The gate passes git a marker setting in the section
+// convergegate, which git lists last. An answer that does not end with the marker was cut off.
 func ReadConfig(s string) (Config, error) {
 	fields, err := Names(s)
 	var c Config
@@ -45,7 +47,7 @@ func (c Config) All(section, sub, key string) []string {
 	return values
 }
 
-// Get returns the value of a key that is in force.
+// Get returns the last value of a key, which is the one that git uses. It is empty if the key is not set.
 func (c Config) Get(section, sub, key string) string {
 	if values := c.All(section, sub, key); len(values) > 0 {
 		return values[len(values)-1]

@@ -7,10 +7,10 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 )
 
-// A Directory is one heading of an explore question's answer, with its entries.
+// A Directory is one directory in the answer to an explore question, with its entries.
 type Directory struct {
 	listing.Record
-	// Entries have whole paths, as the heading does.
+	// Entries include the directory in their paths: an entry of src is src/main.go, and not main.go.
 	Entries []listing.Record
 }
 
@@ -23,7 +23,8 @@ func (d Directory) Names() []string {
 	return names
 }
 
-// Directories parses the answer to an explore question, which must have each directory that was asked about.
+// Directories returns a parser for the answer to an explore question. The parser fails if one of the
+// directories in asked is missing from the answer.
 func Directories(asked []string) func(string) ([]Directory, error) {
 	return func(s string) ([]Directory, error) {
 		records, err := listing.Parse(s)
@@ -64,7 +65,7 @@ func isEntryOf(dir, entry string) bool {
 	return entry[:slash] == dir
 }
 
-// Letters parses a listing of one value that has a letter for each of n items.
+// Letters returns a parser for a listing whose only record has n letters, one for each item that was asked about.
 func Letters(n int) func(string) (string, error) {
 	return func(s string) (string, error) {
 		record, err := One(s)

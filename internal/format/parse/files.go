@@ -8,7 +8,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
-// Exactly parses a listing of n records.
+// Exactly returns a parser for a listing that must have n records.
 func Exactly(n int) func(string) ([]listing.Record, error) { return Counted(n, listing.Parse) }
 
 // One parses a listing of one record.
@@ -45,15 +45,16 @@ func Entries(s string) (map[string]Entry, error) {
 
 // A Gitfile is the content of a .git that is a file.
 type Gitfile struct {
-	// Target is the path it names, or empty if it is no gitfile at all.
+	// Target is the path after "gitdir: ". It is empty if the file does not start that way.
 	Target string
-	// Worktree is the registration it names, if it is a well-formed worktree's.
+	// Worktree is the name of the registration, such as "login" for the target
+	// /src/app/.git/worktrees/login. It is empty if Target does not have that form.
 	Worktree string
 }
 
-// ReadGitfile accepts as a worktree's only a path that ends in exactly
-// worktrees/<name> and has no empty, "." or ".." component, git's own leading
-// "../" aside. Anything looser could name one site and resolve to another.
+// ReadGitfile reads a .git file. It sets Worktree only if the target ends in worktrees/NAME and has no
+// empty, "." or ".." component, apart from the leading "../" that git writes in a relative path. Otherwise
+// a target such as worktrees/a/../b could appear to name one worktree and lead to another.
 func ReadGitfile(text string) Gitfile {
 	target, ok := strings.CutPrefix(strings.TrimRight(text, "\r\n"), "gitdir: ")
 	if !ok {
@@ -80,18 +81,19 @@ func ReadGitfile(text string) Gitfile {
 type Sizes struct {
 	// Newest is each directory's latest change, in Unix seconds.
 	Newest []int64
-	// Denied holds the cause for each directory that was not wholly read.
+	// Denied says why a directory could not be read in full. Its keys are indexes of the directories asked about.
 	Denied map[int]string
 	Shares []Share
 }
 
-// A Share is the size of the files that lie in exactly these directories.
+// A Share is the total size of the files that lie in every directory of Dirs and in no other that was
+// measured. Dirs are indexes of the directories asked about.
 type Share struct {
 	Bytes int64
 	Dirs  []int
 }
 
-// Measure parses the sizes of n directories.
+// Measure returns a parser for the sizes of n directories.
 func Measure(n int) func(string) (Sizes, error) {
 	return func(s string) (Sizes, error) {
 		records, err := listing.Parse(s)

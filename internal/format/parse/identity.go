@@ -10,10 +10,10 @@ import (
 
 // An Identity says which file on disk a path leads to, however the path is spelled.
 type Identity struct {
-	// Kind is that of what the path leads to, so it is never a link.
+	// Kind is the kind of file that the path leads to. Symlinks are followed, so it is never a link.
 	Kind listing.Kind
-	// Chain identifies it and then each directory above it. For what is absent it
-	// starts at the nearest directory that exists.
+	// Chain has the device and inode of the file, and then of each directory above it. If the path does
+	// not exist, Chain starts at the nearest directory that does.
 	Chain []string
 }
 
@@ -30,7 +30,7 @@ func (i Identity) Within(dir Identity) bool {
 	return dir.Exists() && slices.Contains(i.Chain, dir.Chain[0])
 }
 
-// Identities parses the identities of n paths. A path that could not be read is an error.
+// Identities returns a parser for the identities of n paths. A path that could not be read is an error.
 func Identities(n int) func(string) ([]Identity, error) {
 	return func(s string) ([]Identity, error) {
 		records, err := Exactly(n)(s)

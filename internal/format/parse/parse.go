@@ -1,6 +1,6 @@
-// Package parse turns raw answers into typed values.
+// Package parse turns the raw answers of probes into typed values.
 //
-// A parser that fails still returns what came before the fault. An answer that
+// A parser that fails may still return the values that came before the error. An answer that
 // stops in the middle of a record is always an error.
 package parse
 
@@ -79,7 +79,7 @@ func Number(s string) (int, error) {
 	return n, nil
 }
 
-// A GitVersion is what git says of itself.
+// A GitVersion is the version that git reports. For "git version 2.39.5", Text is "2.39.5".
 type GitVersion struct {
 	Text         string
 	Major, Minor int

@@ -8,8 +8,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 )
 
-// values returns the text of each of the n records of a listing. A denial is an error.
-func values(n int, s string) ([]string, error) {
+// recordTexts returns the text of each of the n records of a listing. A path that could not be read is an error.
+func recordTexts(n int, s string) ([]string, error) {
 	records, err := Exactly(n)(s)
 	if err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func values(n int, s string) ([]string, error) {
 
 // Nanoseconds reads a time since the epoch.
 func Nanoseconds(s string) (int64, error) {
-	texts, err := values(1, s)
+	texts, err := recordTexts(1, s)
 	if err != nil {
 		return 0, err
 	}
@@ -41,10 +41,10 @@ type LastWrite struct {
 	Message string
 }
 
-// LastWrites reads the answer for n refs.
+// LastWrites returns a parser for the answer to a last-writes question about n refs.
 func LastWrites(n int) func(string) ([]LastWrite, error) {
 	return func(s string) ([]LastWrite, error) {
-		texts, err := values(n, s)
+		texts, err := recordTexts(n, s)
 		writes := make([]LastWrite, len(texts))
 		for i, text := range texts {
 			stamp, message, _ := strings.Cut(text, " ")
@@ -58,7 +58,7 @@ func LastWrites(n int) func(string) ([]LastWrite, error) {
 	}
 }
 
-// A Fingerprint is the state of one worktree's git directory, in short.
+// A Fingerprint sums up one worktree's git directory. Two fingerprints show whether it changed in between.
 type Fingerprint struct {
 	// Marks are the names of the files that show a lock or a paused operation.
 	Marks []string
@@ -68,10 +68,11 @@ type Fingerprint struct {
 	Refs string
 }
 
-// Fingerprints reads the answer for n git directories. One that could not be read is an error.
+// Fingerprints returns a parser for the fingerprints of n git directories. A directory that could not be
+// read is an error.
 func Fingerprints(n int) func(string) ([]Fingerprint, error) {
 	return func(s string) ([]Fingerprint, error) {
-		texts, err := values(n, s)
+		texts, err := recordTexts(n, s)
 		prints := make([]Fingerprint, len(texts))
 		for i, text := range texts {
 			f := strings.Fields(text)

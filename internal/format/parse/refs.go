@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// An Object is an id and its type. The zero Object is one that is not here.
+// An Object is an object's id and type. It is zero for an object that the repository lacks.
 type Object struct{ ID, Type string }
 
 // A Ref is a name for an object. Target is set for a symbolic ref.
@@ -52,15 +52,16 @@ func RemoteRefs(s string) ([]Ref, error) {
 // A Fetched is one line of FETCH_HEAD.
 type Fetched struct {
 	ID, URL string
-	// Ref is the name that the remote gave it, or empty if it was fetched by id.
+	// Ref is the ref's name on the remote, such as refs/heads/main. It is empty if the commit was fetched by its id.
 	Ref string
-	// NotForMerge marks a ref that came along because a configured refspec names it, or a tag that followed.
+	// NotForMerge is set if git pull would not merge this ref. Git marks a ref that way when it was
+	// fetched only because a configured refspec matches it, or because it is a tag that git followed.
 	NotForMerge bool
 }
 
 var fetchedNote = regexp.MustCompile(`^(branch |tag |remote-tracking branch |)'([^ ]+)' of (.+)$`)
 
-// FetchHead returns the lines that it understands. The others prove nothing.
+// FetchHead reads the file FETCH_HEAD. It skips lines that it does not understand, so they cannot count as evidence.
 func FetchHead(text string) []Fetched {
 	prefixes := map[string]string{"branch ": "refs/heads/", "tag ": "refs/tags/", "remote-tracking branch ": "refs/remotes/"}
 	lines, _ := Lines(text)

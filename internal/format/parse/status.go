@@ -13,17 +13,17 @@ const GitlinkMode = "160000"
 
 // A Status is the state of one working tree.
 type Status struct {
-	// Head is the commit that it was compared with. It is empty when HEAD is unborn.
+	// Head is the commit that git status compared the index with. It is empty when HEAD is unborn.
 	Head    string
 	Changes []Change
-	// Untracked and Ignored hold paths, those of directories ending in a slash.
+	// Untracked and Ignored are paths. The path of a directory ends in a slash.
 	Untracked, Ignored []string
 }
 
 // A Change is a tracked path that differs somewhere between HEAD, index and file.
 type Change struct {
 	Path string
-	// Staged and Unstaged are git's two letters, '.' for no change.
+	// Staged and Unstaged are the two status letters, such as 'M' for modified. A '.' means no change.
 	Staged, Unstaged              byte
 	Conflicted                    bool
 	HeadMode, IndexMode, FileMode string
@@ -43,7 +43,7 @@ func ReadStatus(s string) (Status, error) {
 		switch {
 		case !whole && record != "":
 			return status, errCutOff
-		case !whole, kind != "#" && seen[record]: // the end, or a repeat that says nothing new
+		case !whole, kind != "#" && seen[record]: // the end of the output, or a duplicate record
 			continue
 		case rest == "":
 			return status, malformed(record)
@@ -129,7 +129,8 @@ func readIndexEntry(record string) (IndexEntry, bool) {
 	}, true
 }
 
-// An Index is an abridged index. When AskGit is set, it could not be abridged.
+// An Index has those entries of an index file that the index probe selected. AskGit is set if the probe
+// could not make that selection from the file, so that the caller must ask git ls-files.
 type Index struct {
 	Entries []IndexEntry
 	AskGit  bool
@@ -155,7 +156,8 @@ func ReadIndex(s string) (Index, error) {
 	return index, nil
 }
 
-// Modified reads the answer to a recheck of n entries: the paths that differ.
+// Modified returns a parser for the answer to a recheck question about n index entries. The parser returns
+// the paths whose files differ from the index.
 func Modified(n int) func(string) ([]string, error) {
 	return func(s string) ([]string, error) {
 		records, err := Names(s)

@@ -10,13 +10,13 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// Cleaned adds what came of the plans to a page.
+// Cleaned adds the results of clean to a page.
 func Cleaned(p *reporttext.Page, jobs []*clean.Job) {
 	for _, j := range jobs {
 		if len(j.Results) == 0 {
 			continue
 		}
-		outcome(p, "removed", j.Results, ", and freed "+reporttext.Bytes(j.Freed)+", in "+j.Repository)
+		addResults(p, "removed", j.Results, ", and freed "+reporttext.Bytes(j.Freed)+", in "+j.Repository)
 		if j.Entry != "" {
 			p.Line("To bring it back: " + words.Command("converge-gate", "undo", "-C", j.Clone(), j.Entry))
 		}
@@ -26,8 +26,9 @@ func Cleaned(p *reporttext.Page, jobs []*clean.Job) {
 	}
 }
 
-// outcome counts what was done, and gives a line to each result that is not as planned.
-func outcome(p *reporttext.Page, verb string, results []trash.Result, rest string) {
+// addResults counts what was done, as in "removed 2 worktrees". It then adds a line for each step that
+// failed or has a message.
+func addResults(p *reporttext.Page, verb string, results []trash.Result, rest string) {
 	done := map[plan.Kind]int{}
 	for _, r := range results {
 		if r.Done {

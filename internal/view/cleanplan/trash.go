@@ -28,12 +28,12 @@ func Undo(p *reporttext.Page, u *trash.Undo, now time.Time) {
 	p.Paragraph("", "Disposable output is not brought back, and nothing is overwritten.")
 }
 
-// Undone adds what came of it.
+// Undone adds the results of an undo to a page.
 func Undone(p *reporttext.Page, u *trash.Undo) {
 	if u.Entry == "" {
 		return
 	}
-	outcome(p, "brought back", u.Results, "")
+	addResults(p, "brought back", u.Results, "")
 	if !trash.AllDone(u.Results) {
 		p.Paragraph("", "The rest is still in the trash, and the same command tries again.")
 	}
@@ -47,7 +47,7 @@ func size(entries []plan.Entry) string {
 	return reporttext.Bytes(bytes)
 }
 
-// Trash adds what a trash holds to a page.
+// Trash adds the entries of a trash to a page.
 func Trash(p *reporttext.Page, l trash.Listing, now time.Time) {
 	if len(l.Entries) == 0 {
 		p.Paragraph("", "the trash of "+l.Repository+" is empty")
@@ -66,10 +66,10 @@ func entries(p *reporttext.Page, all []plan.Entry, now time.Time) {
 		}
 		p.Spans(reporttext.Span{Text: e.ID, Colour: reporttext.Bold}, reporttext.Span{Text: about})
 		if len(e.Worktrees) > 0 {
-			row(p, "worktrees", some(e.Worktrees))
+			row(p, "worktrees", joinFirstNames(e.Worktrees))
 		}
 		if len(e.Branches) > 0 {
-			row(p, "branches", some(e.Branches))
+			row(p, "branches", joinFirstNames(e.Branches))
 		}
 		for _, held := range e.Holds {
 			row(p, "only here", held)
@@ -97,9 +97,9 @@ func Emptying(p *reporttext.Page, e *trash.Emptying, now time.Time) {
 	}
 }
 
-// Emptied adds what came of it.
+// Emptied adds the results of emptying a trash to a page.
 func Emptied(p *reporttext.Page, e *trash.Emptying) {
 	if len(e.Results) > 0 {
-		outcome(p, "deleted", e.Results, "")
+		addResults(p, "deleted", e.Results, "")
 	}
 }

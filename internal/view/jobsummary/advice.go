@@ -10,8 +10,8 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// NewView arranges a report for somebody who reads it when the runner is gone. It has no
-// command that works only there: no remedy, and no hint that names one of the runner's paths.
+// NewView arranges a report for somebody who reads it after the runner is gone. It leaves out the commands
+// that work only on the runner: the remedies, and each hint that names one of the runner's paths.
 func NewView(r report.Report) reporttext.View {
 	v := reporttext.NewView(r)
 	v.ToSave, v.HeldBack = nil, nil
@@ -31,7 +31,8 @@ func namesRunnerPath(text string, r report.Report) bool {
 	}))
 }
 
-// WithoutFlags returns the view with no waiver to paste as a flag, for a reader who has no command line to add it to.
+// WithoutFlags returns the view without its suggested --allow flags. A workflow has inputs, and no command
+// line to which they could be added.
 func WithoutFlags(v reporttext.View) reporttext.View {
 	v.AtRisk, v.Unproved = slices.Clone(v.AtRisk), slices.Clone(v.Unproved)
 	for _, reasons := range [][]verdict.Reason{v.AtRisk, v.Unproved} {
@@ -42,8 +43,9 @@ func WithoutFlags(v reporttext.View) reporttext.View {
 	return v
 }
 
-// cure says how a job can be changed so that it leaves no such finding, if there is a usual way.
-func cure(r verdict.Reason) string {
+// workflowAdvice says how to change a job so that this kind of finding goes away. It is empty if there is
+// no usual fix.
+func workflowAdvice(r verdict.Reason) string {
 	switch r.Code {
 	case verdict.Uncommitted:
 		return "If the files are output, add them to .gitignore. If they are work, and no secret, commit and push them in an earlier step of the job."
@@ -55,17 +57,18 @@ func cure(r verdict.Reason) string {
 	return ""
 }
 
-// allowInput spells waivers as one line of a workflow.
+// allowInput formats waivers as the allow input of a workflow, such as allow: 'stash, ignored:*.log'.
 func allowInput(values []string) string {
 	return "allow: '" + strings.ReplaceAll(strings.Join(values, ", "), "'", "''") + "'"
 }
 
-// advise speaks to the workflow's author, who cannot reach the runner.
+// advise adds the section "What to do". Its advice is about changing the workflow, since the reader cannot
+// log in to the runner.
 func (s Step) advise(p *Page) {
 	const mostWaivers = 100
 	var advice, waivers []string
 	for _, r := range ByImportance(slices.Concat(s.View.AtRisk, s.View.Unproved)) {
-		if text := cure(r); text != "" && !slices.Contains(advice, text) {
+		if text := workflowAdvice(r); text != "" && !slices.Contains(advice, text) {
 			advice = append(advice, text)
 		}
 		for _, value := range r.ToWaive {

@@ -8,11 +8,12 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// The runner cuts an annotation at 4,096 characters. A quarter is left for escapes, which lengthen a hostile name.
+// The runner cuts an annotation at 4,096 characters. This limit leaves a quarter of that for escapes,
+// which make names with unusual characters longer.
 const longestAnnotation = 3072
 
-// Annotation words a finding, with what the workflow can do about it. It gives
-// a waiver only whole: part of one would leave the job failing.
+// Annotation returns the text of a finding's annotation, with what the workflow can do about the finding.
+// It suggests waivers only if they all fit, because the job would still fail with only some of them.
 func Annotation(r verdict.Reason) string {
 	waivers := r.ToWaive
 	r.ToWaive = nil
@@ -20,7 +21,7 @@ func Annotation(r verdict.Reason) string {
 	if r.Waived {
 		return text
 	}
-	if advice := cure(r); advice != "" {
+	if advice := workflowAdvice(r); advice != "" {
 		text += "\n" + advice
 	}
 	if input := allowInput(waivers); len(waivers) > 0 && len(text)+len(input) <= longestAnnotation {
@@ -29,8 +30,9 @@ func Annotation(r verdict.Reason) string {
 	return text
 }
 
-// ByImportance puts failures to look first, since they can hide anything, and
-// then losses from the least recoverable on.
+// ByImportance sorts reasons for display. Failures to read come first, since they can hide any loss. Then
+// come the other reasons for which the gate could not tell, and then work at risk, starting with the
+// hardest to recover.
 func ByImportance(reasons []verdict.Reason) []verdict.Reason {
 	order := []verdict.Code{verdict.Uncommitted, verdict.Unpushed, verdict.Stash, verdict.Ignored, verdict.Squashed}
 	rank := func(r verdict.Reason) int {

@@ -11,8 +11,8 @@ import (
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
-// The runner drops a summary over 1 MiB whole. Every name is clipped and every
-// list has a budget, so that one long list cannot crowd out those after it.
+// The runner discards a summary that is larger than 1 MiB. So every name is clipped, and every list has a
+// budget in bytes, which also keeps one long list from crowding out those after it.
 const (
 	listBudget = 128 << 10
 	pageBudget = 900 << 10
@@ -27,8 +27,8 @@ func (p *Page) Paragraph(source string) { p.WriteString(source + "\n\n") }
 // Room is how many bytes the next list may take.
 func (p *Page) Room() int { return min(listBudget, pageBudget-p.Len()) }
 
-// List adds a head and as many of n items as fit, each whole, and counts the
-// rest. With no items it adds nothing.
+// List adds head and then as many of the n items as fit, followed by a count of those left out. It never
+// cuts an item in half. If n is 0 it adds nothing, not even head.
 func (p *Page) List(head string, n int, item func(i int) string) {
 	if n == 0 {
 		return

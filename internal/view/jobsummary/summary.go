@@ -23,7 +23,7 @@ import (
 // A Step is what the summary says of one run of the Action.
 type Step struct {
 	View reporttext.View
-	// FailOn is the input of that name, and Fails says whether the outcome blocks under it.
+	// FailOn is the Action's input fail-on. Fails says whether that setting makes the step fail on this outcome.
 	FailOn string
 	Fails  bool
 	// EventSHA is the commit that triggered the run.
@@ -34,12 +34,13 @@ type Step struct {
 	Warnings []string
 	// Transcript is nil if there is none to show.
 	Transcript *transcripts.Transcript
-	// Rescues is set if the step was asked to rescue, and DescribeRescue adds what came of that.
+	// Rescues is set if the input rescue is on. DescribeRescue, if not nil, adds the result of the rescue
+	// to the page.
 	Rescues        bool
 	DescribeRescue func(*Page)
 }
 
-// Summary is for a reviewer: the answer, what to do about it, then the evidence.
+// Summary returns the job summary as Markdown: the answer, what to do about it, and then the evidence.
 func (s Step) Summary() string {
 	v := WithoutFlags(s.View)
 	p := &Page{}
@@ -114,7 +115,7 @@ func (p *Page) holdings(all []report.Holding) {
 func (p *Page) forest(rows []reporttext.Row) {
 	p.List("### Forest\n\n"+row("Site", "Outcome", "Detail")+row("---", "---", "---"), len(rows), func(i int) string {
 		r := rows[i]
-		// A browser would collapse the drawing's plain spaces.
+		// A browser would collapse plain spaces, and so lose the indentation of the tree.
 		return row(strings.ReplaceAll(r.Branches, " ", "&nbsp;")+markdown.CodeCell(markdown.Clip(r.Name)), r.Label, cell(r.Detail))
 	})
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// Explanation prints the four questions for the first site of a report, each with its answer.
+// Explanation prints the output of explain: the four questions about one worktree, each with its answer.
 func Explanation(w io.Writer, r report.Report, style Style) error {
 	p := &Page{Style: style}
 	p.Explanation(NewView(r))
 	return p.Print(w)
 }
 
-// Explanation adds the four questions for the first site of a view.
+// Explanation adds the four questions and their answers, for the first site in the view that has answers.
 func (p *Page) Explanation(v View) {
 	asked := slices.IndexFunc(v.Sites, func(s report.Site) bool { return len(s.Answers) > 0 })
 	if asked < 0 {

@@ -11,33 +11,36 @@ import (
 )
 
 const (
-	// reportedItems is where a report cuts a reason's list of names.
+	// reportedItems is the most names that a report lists for one reason.
 	reportedItems = 20
-	// briefItems is how many of them a terminal gets.
+	// briefItems is the most names that a terminal shows for one reason.
 	briefItems = 5
 )
 
-// A Finding is a reason as it is shown. A renderer lays out its fields and chooses nothing.
+// A Finding is a reason, prepared for display. Renderers only lay out its fields, so every format shows
+// the same facts.
 type Finding struct {
 	Site, Submodule string
 	Code            verdict.Code
 	Kind            verdict.Kind
-	// Message can stand alone. Detail says the same after the code, and may be empty.
+	// Message makes sense on its own. Detail is the form to print after the code, and may be empty: for
+	// the message "locked: on a USB disk", Detail is "on a USB disk".
 	Message, Detail string
-	// Items are the files or commits to list, and Cut is set if there are others.
+	// Items are the files or commits to list. Cut is set if the list is incomplete.
 	Items []string
 	Cut   bool
-	// Count is how many there are in all. One item, a directory, can stand for many files.
+	// Count is the total number of files or commits. It can exceed the length of a complete list, because
+	// an item that is a directory counts as all the files in it.
 	Count int
-	// Hint and ToWaive are empty for a waived finding, which asks nothing of the reader.
-	// ToWaive is the flags of the narrowest waiver, ready to paste.
+	// ToWaive has the --allow flags that waive this finding and as little else as possible, ready to
+	// paste. Hint and ToWaive are empty for a waived finding, since the reader has nothing to do about it.
 	Hint, ToWaive string
 	Waived        bool
-	// WaivedBy names each waiver with its source and reason, to follow the words "waived by".
+	// WaivedBy describes each waiver, with its source and reason. Each is printed after the words "waived by".
 	WaivedBy []string
 	Probes   []int
 
-	// all has every item, if there are more than Items shows and they are known.
+	// all has the complete list, if it is known and longer than Items.
 	all []finding.Item
 }
 
@@ -56,16 +59,16 @@ func NewFinding(r verdict.Reason) Finding {
 	}
 	switch r.Code {
 	case verdict.Locked:
-		// The message is the code itself, and then the lock's own note if it has one.
+		// The message is the word "locked", followed by the reason given to git worktree lock, if any.
 		f.Detail = strings.TrimLeft(strings.TrimPrefix(r.Message, string(r.Code)), ":, ")
 	case verdict.Stash:
-		// The message describes the one entry.
+		// The message already describes the stash entry, so there is nothing to list.
 	case verdict.Unpushed, verdict.Squashed:
-		// The message names no commit.
+		// The message names no commit, so list even a single one.
 		f.Items = r.Items
 		f.Cut = len(r.Items) > 0 && r.Count > len(r.Items)
 	default:
-		// The message says all there is to say of a single name.
+		// If there is only one name, the message already has it.
 		if max(r.Count, len(r.Items)) > 1 {
 			f.Items = r.Items
 			f.Cut = len(r.Items) >= reportedItems && r.Count > len(r.Items)
@@ -82,9 +85,10 @@ func allowFlags(values []string) string {
 	return words.Command(args...)
 }
 
-// withWhole notes the items behind a list that the report cut short or summed up.
+// withWhole attaches the complete list of items, if the report cut the list short or summed it up by directory.
 func (f Finding) withWhole(whole *finding.Finding) Finding {
-	// A finding about commits lists them, while its one item is their ref. So it never has more.
+	// For a finding about commits, f.Items lists the commits, while whole.All has only their ref. The
+	// comparison of lengths below therefore leaves such a finding as it is.
 	if whole == nil || len(f.Items) == 0 {
 		return f
 	}
@@ -100,7 +104,7 @@ func (f Finding) withWhole(whole *finding.Finding) Finding {
 // HasMore reports whether [Finding.Whole] lists more than the finding does.
 func (f Finding) HasMore() bool { return len(f.all) > 0 }
 
-// Whole returns the finding with every item that is known, and under a directory its files.
+// Whole returns the finding with every known item listed. The files in a directory follow it, indented.
 func (f Finding) Whole() Finding {
 	if !f.HasMore() {
 		return f
@@ -117,7 +121,7 @@ func (f Finding) Whole() Finding {
 	return f
 }
 
-// brief shortens the list for a terminal, where nothing folds away.
+// brief shortens the list for a terminal, where the reader cannot collapse a long one.
 func (f Finding) brief() Finding {
 	switch {
 	case f.Waived:
@@ -130,7 +134,7 @@ func (f Finding) brief() Finding {
 	return f
 }
 
-// Rest is the line that ends a list which is cut, and is empty for a whole one.
+// Rest returns the last line of an incomplete list, such as "… 42 in all". It is empty if the list is complete.
 func (f Finding) Rest() string {
 	if !f.Cut {
 		return ""
@@ -138,7 +142,8 @@ func (f Finding) Rest() string {
 	return fmt.Sprintf("… %d in all", max(f.Count, len(f.Items)))
 }
 
-// Name says what was found where, in words that stay the same from run to run.
+// Name says what was found and where, such as "uncommitted in .worktrees/login". It has no counts or file
+// names, so it stays the same from run to run.
 func (f Finding) Name() string {
 	name := string(f.Code) + " in " + SiteName(f.Site)
 	if f.Submodule != "" {
@@ -147,7 +152,8 @@ func (f Finding) Name() string {
 	return name
 }
 
-// Plain lays the finding out for an annotation, whose title has the code and which has no room for a list.
+// Plain returns the finding as plain text for a CI annotation. It leaves out the code, which is in the
+// annotation's title, and the list of items, for which there is no room.
 func (f Finding) Plain() string {
 	text := words.Line(SiteName(f.Site)) + ": " + words.Line(f.Message)
 	if f.Hint != "" {
@@ -159,7 +165,7 @@ func (f Finding) Plain() string {
 	return text
 }
 
-// SiteName spells out the clone's path, which alone would be easy to miss.
+// SiteName returns a site's path for display. The path "." is easy to overlook, so it becomes ". (the clone)".
 func SiteName(path string) string {
 	if path == "." {
 		return ". (the clone)"

@@ -33,7 +33,7 @@ func (f Finding) Markdown() string {
 	for _, waiver := range f.WaivedBy {
 		lines = append(lines, "Waived by "+markdown.Text(markdown.Clip(waiver)))
 	}
-	// Half a waiver would not be the narrowest one.
+	// Show the flags only if they fit in full. Cut short, they could waive something else.
 	if f.ToWaive != "" && markdown.Clip(f.ToWaive) == f.ToWaive {
 		lines = append(lines, "To waive: "+markdown.Code(f.ToWaive))
 	}
@@ -43,7 +43,7 @@ func (f Finding) Markdown() string {
 	return strings.Join(lines, "\n  - ") + "\n"
 }
 
-// Cite spells the numbers of probes: "#4 #7".
+// Cite formats the numbers of probes, as in "#4 #7".
 func Cite(probes []int) string {
 	var parts []string
 	for _, seq := range probes {

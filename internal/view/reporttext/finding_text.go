@@ -4,7 +4,7 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Finding lays one finding out as text, under a line that has named its site.
+// Finding adds one finding as text. It does not name the worktree, so the caller must have done that above it.
 func (p *Page) Finding(indent string, f Finding) {
 	if p.WholeLists {
 		f = f.Whole()
@@ -40,7 +40,7 @@ func (p *Page) Finding(indent string, f Finding) {
 	}
 }
 
-// Findings adds reasons, each run of them under the name of its site.
+// Findings adds reasons as text. Consecutive reasons of the same worktree share one line with its name.
 func (p *Page) Findings(indent string, reasons []verdict.Reason) {
 	p.findings(View{}, indent, reasons)
 }

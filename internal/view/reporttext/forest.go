@@ -8,14 +8,15 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// A Row is one site of the forest.
+// A Row is one line in the tree of worktrees.
 type Row struct {
 	report.Site
 	Depth int
-	// Branches draws the tree to the left of it, and Name is its path within its parent.
+	// Branches has the lines that are drawn to the left of the name, such as "│  └─ ", and no git
+	// branches. Name is the path relative to the parent row.
 	Branches, Name string
 	Standing       Standing
-	// Label is its standing as text, and Detail what its own reasons or its proof come to.
+	// Label is Standing as text. Detail sums the row up, such as "1 uncommitted file" or "on main".
 	Label, Detail string
 }
 
@@ -32,7 +33,7 @@ func rows(r report.Report) []Row {
 		if parent, nested := index[s.Parent]; nested {
 			row.Depth = all[parent].Depth + 1
 			row.Name = strings.TrimPrefix(s.Path, s.Parent+"/")
-			// A transcript may claim any depth; the drawing stops where a real forest does.
+			// A forged transcript can nest worktrees to any depth, so the drawing stops at 64 levels.
 			stem := clip(stems[parent], 3*64)
 			branch, below := "├─ ", "│  "
 			if lastChild[s.Parent] == i {
@@ -47,7 +48,9 @@ func rows(r report.Report) []Row {
 	return all
 }
 
-// detail names the site's own reasons, and the nested site that decides its standing if they do not.
+// detail sums up a worktree's own reasons. If it has its standing only because of a worktree nested in it,
+// detail names that one first: "because of .worktrees/login". With no reasons, it says what is checked
+// out.
 func detail(s report.Site) string {
 	const mostParts = 8
 	var parts []string

@@ -7,7 +7,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// longRun is the number of safe sites in a row from which they share one line.
+// longRun is how many consecutive safe rows it takes for them to be collapsed into one.
 const longRun = 6
 
 func (p *Page) forest(v View) {
@@ -18,7 +18,7 @@ func (p *Page) forest(v View) {
 	}
 	p.Spans(Span{where, Bold})
 	const widestName = 48
-	forest := foldSafeRuns(v.Forest)
+	forest := collapseSafeRuns(v.Forest)
 	names, labels := 0, 0
 	for _, row := range forest {
 		names = max(names, min(widestName, utf8.RuneCountInString(row.Branches+row.Name)))
@@ -37,24 +37,24 @@ func (p *Page) forest(v View) {
 	}
 }
 
-// foldSafeRuns replaces each long run of safe siblings, and the sites in them, with one row.
-func foldSafeRuns(forest []Row) []Row {
-	var folded []Row
+// collapseSafeRuns replaces each long run of safe sibling worktrees, and those nested in them, with a single row.
+func collapseSafeRuns(forest []Row) []Row {
+	var collapsed []Row
 	for len(forest) > 0 {
 		first, length := forest[0], 0
 		for length < len(forest) && forest[length].Standing.IsSafe() && forest[length].Depth >= first.Depth {
 			length++
 		}
-		// The clone keeps its own row, so that there is a forest left to see.
+		// The clone's row is never collapsed, or the whole tree could shrink to one line.
 		if length < longRun || first.Path == "." {
-			folded = append(folded, first)
+			collapsed = append(collapsed, first)
 			forest = forest[1:]
 			continue
 		}
-		folded = append(folded, sumUp(forest[:length]))
+		collapsed = append(collapsed, sumUp(forest[:length]))
 		forest = forest[length:]
 	}
-	return folded
+	return collapsed
 }
 
 func sumUp(run []Row) Row {
@@ -62,7 +62,7 @@ func sumUp(run []Row) Row {
 	sum := Row{Name: words.Count(len(run), "site"), Standing: first.Standing, Label: first.Label}
 	last := first
 	for _, row := range run {
-		// A site's size has those of the sites in it.
+		// Skip nested worktrees, since their size is already part of their parent's.
 		if row.Depth != first.Depth {
 			continue
 		}

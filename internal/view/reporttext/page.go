@@ -9,13 +9,13 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// Width is the number of columns that text fits, commands and long names aside.
+// Width is the column at which text is wrapped. Commands and long names may run past it.
 const Width = 100
 
 // A Style says what the output can show.
 type Style struct{ Colour bool }
 
-// A Colour is an ANSI graphic rendition.
+// A Colour is the parameter of an ANSI escape sequence, such as "1;31" for bold red.
 type Colour string
 
 // The colours.
@@ -33,8 +33,8 @@ func ColourOf(o report.Outcome) Colour {
 	return map[int]Colour{0: Green, 1: Red, 3: Yellow}[o.ExitCode()]
 }
 
-// A Page collects lines of text. Whatever is put on it stays text: it cannot
-// move a terminal's cursor, start a new line or command a CI runner.
+// A Page collects lines of text. It escapes whatever is added, so that a file name, for example, cannot
+// move the terminal's cursor, start a new line or give a command to a CI runner.
 type Page struct {
 	Style
 	// WholeLists makes a finding list all its files, and not the first few.
@@ -63,7 +63,7 @@ func (p *Page) Spans(spans ...Span) {
 	p.b.WriteString(words.Inert(strings.TrimRight(line.String(), " ")) + "\n")
 }
 
-// Line adds one line, unwrapped, as a command must be.
+// Line adds one line without wrapping it. Use it for commands, which must stay on one line to be pasted.
 func (p *Page) Line(text string) { p.Spans(Span{Text: text}) }
 
 // Heading starts a section.
@@ -72,7 +72,7 @@ func (p *Page) Heading(text string) {
 	p.Spans(Span{text, Bold})
 }
 
-// Wrap adds text after a lead, on as many lines as it takes, the later ones indented.
+// Wrap adds lead and then text, wrapped at [Width]. Every line after the first starts with indent.
 func (p *Page) Wrap(lead Span, indent, text string) {
 	line, used := "", utf8.RuneCountInString(lead.Text)
 	for word := range strings.SplitSeq(words.Escape(text), " ") {

@@ -9,7 +9,8 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A Standing is an outcome in the few words that every view uses for a site, a repository or a run.
+// A Standing is the label that every view shows for the outcome of a worktree, a repository or a run. For
+// example, the outcome unconverged is shown as "at risk".
 type Standing string
 
 // The standings.
@@ -17,9 +18,9 @@ const (
 	AtRisk       Standing = "at risk"
 	Keep         Standing = "keep"
 	CouldNotTell Standing = "could not tell"
-	// Unconfirmed is a pass in a transcript that does not reproduce.
+	// Unconfirmed is a pass that a transcript records, but that no replay has confirmed.
 	Unconfirmed Standing = "unconfirmed"
-	// Waived is a pass that there would not be without a waiver.
+	// Waived is a pass that depends on a waiver.
 	Waived       Standing = "waived"
 	Safe         Standing = "safe"
 	SafeToRemove Standing = "safe to remove"
@@ -27,7 +28,8 @@ const (
 
 var worstStandingFirst = []Standing{AtRisk, Keep, CouldNotTell, Unconfirmed, Waived, Safe, SafeToRemove}
 
-// StandingOf words an outcome, given the reasons behind it.
+// StandingOf returns the label for an outcome. A pass that has reasons is [Waived], since they must all
+// have been waived.
 func StandingOf(o report.Outcome, reasons []verdict.Reason) Standing {
 	switch {
 	case o == report.Unconverged:
@@ -44,7 +46,7 @@ func StandingOf(o report.Outcome, reasons []verdict.Reason) Standing {
 	return Safe
 }
 
-// Label returns an outcome in plain words, for what has no waived reason.
+// Label returns the label for an outcome as text, on the assumption that nothing was waived.
 func Label(o report.Outcome) string { return string(StandingOf(o, nil)) }
 
 // IsSafe reports whether nothing was found, not even something waived.

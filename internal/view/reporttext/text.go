@@ -12,7 +12,7 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Text prints a report for a person: the answer, the findings, the forest, and what to type next.
+// Text prints a report for a person: the answer, the findings, the tree of worktrees, and what to type next.
 func Text(w io.Writer, r report.Report, style Style) error {
 	v, p := NewView(r), &Page{Style: style}
 	p.body(v)
@@ -20,7 +20,8 @@ func Text(w io.Writer, r report.Report, style Style) error {
 	return p.Print(w)
 }
 
-// Report adds a whole report, for a reader who is not at the machine that was read.
+// Report adds a whole report without the suggestion to run save or clean. It is for a reader who is not at
+// the machine where the report was made.
 func (p *Page) Report(v View) {
 	p.body(v)
 	p.closing(v, NextSteps{})
@@ -95,7 +96,9 @@ func (p *Page) reasons(v View, heading string, reasons []verdict.Reason) {
 	}
 }
 
-// proofs are shown for a few sites only. The report and the transcript have them all.
+// proofs adds the proofs of a report that passes. It leaves them out if removable judged more than three
+// worktrees, and for other commands it shows only the outermost. The JSON and the transcript have them
+// all.
 func (p *Page) proofs(v View) {
 	if v.Outcome.ExitCode() != 0 || len(v.Sites) == 0 || v.Sites[0].Proof == nil || v.Command == report.RemovableCommand && len(v.Sites) > 3 {
 		return

@@ -15,22 +15,25 @@ import (
 // A View is a report arranged for reading. Every format for people starts from it.
 type View struct {
 	report.Report
-	// Headline follows the outcome: "work exists only here: 2 uncommitted files".
+	// Headline is the sentence that is printed after the outcome, such as "work exists only here: 2
+	// uncommitted files".
 	Headline string
 	Standing Standing
 	Forest   []Row
-	// AtRisk and Unproved are the reasons that block, by kind, and Waived the others.
+	// AtRisk are the reasons that found work at risk, and Unproved those for which the gate could not
+	// tell. A reason that was waived is in Waived only.
 	AtRisk, Unproved, Waived []verdict.Reason
 	// ToSave are the holdings that block and have a remedy.
 	ToSave []report.Holding
 	// HeldBack are those that block and say why they have none.
 	HeldBack []report.Holding
 
-	// whole has the lists that the report cuts short, if they are known.
+	// whole has the complete lists of files, which the report cuts short. Only [NewWholeView] sets it.
 	whole map[reasonKey]*finding.Finding
 }
 
-// A reasonKey finds a reason again where a report repeats it: in a parent site, or in an answer.
+// A reasonKey identifies a reason. A report repeats a reason in each enclosing site and in the answers of
+// explain, and all the copies have the same key.
 type reasonKey struct {
 	site, submodule, message string
 	code                     verdict.Code
@@ -65,7 +68,7 @@ func NewView(r report.Report) View {
 	return v
 }
 
-// NewWholeView arranges the result of a reading or a replay, whose findings have their lists whole.
+// NewWholeView is [NewView] for the result of a reading or a replay, which also has the complete lists of files.
 func NewWholeView(result reading.Result) View {
 	v := NewView(result.Report)
 	v.whole = map[reasonKey]*finding.Finding{}
@@ -83,7 +86,8 @@ func (v View) Finding(r verdict.Reason) Finding {
 // Label returns the view's standing as text.
 func (v View) Label() string { return string(v.Standing) }
 
-// WithoutPasses returns the view of a report that nothing confirms: what it finds is still shown, but nothing is safe.
+// WithoutPasses returns the view for a report that could not be confirmed, such as one from a transcript
+// that does not reproduce. Its findings are still shown, but every pass becomes [Unconfirmed].
 func (v View) WithoutPasses() View {
 	if v.Outcome.ExitCode() == 0 {
 		v.Outcome = report.Unknown
@@ -130,7 +134,8 @@ func (v View) headline() string {
 	return "could not tell whether anything would be lost: " + tally(v.Unproved)
 }
 
-// searchHeadline counts the repositories of a search. Its first site is the directory, which may be one too.
+// searchHeadline counts the repositories of a search. The first site is the searched directory, which is
+// counted only if it is a repository itself.
 func (v View) searchHeadline() string {
 	repositories := v.Forest
 	if repositories[0].Kind != report.CloneSite {
@@ -147,7 +152,8 @@ func countRows(rows []Row) string {
 	return CountStandings(all)
 }
 
-// tally is one reason's summary, or the count of each code.
+// tally sums reasons up. For one reason it returns the summary, and for several a count by code, such as
+// "3 findings (2 uncommitted, 1 stash)".
 func tally(reasons []verdict.Reason) string {
 	if len(reasons) == 1 {
 		return reasons[0].Summary

@@ -10,12 +10,13 @@ import (
 
 var errTangled = errors.New("its paths nest deeper than those of any real working tree")
 
-// A pathBudget bounds the work that one answer's paths can cause, since a transcript
-// from anyone can hold paths that no file system would. Real ones stay far within it.
+// A pathBudget limits the time and memory that the paths in one answer can cost. A transcript can come
+// from anyone, and can contain paths that no file system would, such as one that is a million directories
+// deep. The paths of a real working tree stay far within the budget.
 type pathBudget struct {
-	// steps is for looking at each directory above a path, which costs its length times its depth.
+	// steps limits time. Visiting each directory above a path costs the path's length times its depth.
 	steps int64
-	// dirs and dirBytes are for keeping each directory that a path is the first to name.
+	// dirs and dirBytes limit memory: the number of distinct directories, and the total length of their paths.
 	dirs, dirBytes int64
 	previous       string
 }
@@ -25,8 +26,9 @@ func budgetFor(answer string) *pathBudget {
 	return &pathBudget{steps: 32*size + 256<<20, dirs: 250_000, dirBytes: 4*size + 32<<20}
 }
 
-// spend reports whether there is room for one more path. Paths come in order, so
-// its new directories are those that the one before it lacks.
+// spend charges one path to the budget, and reports whether the budget still suffices. Paths arrive
+// sorted, so a path's new directories are those that it does not share with the previous path: after
+// a/b/x, the path a/c/y adds only a/c.
 func (b *pathBudget) spend(name string) bool {
 	const dirsEarnedByAPath = 2
 	shared := 0
@@ -41,7 +43,8 @@ func (b *pathBudget) spend(name string) bool {
 	return b.steps >= 0 && b.dirs >= 0 && b.dirBytes >= 0
 }
 
-// Tangled reports whether the paths of a listing, each taken from dir, are beyond those of any real working tree.
+// Tangled reports whether a listing's paths, which are relative to dir, are nested more deeply than those
+// of any real working tree, and so would be too costly to process.
 func Tangled(dir string, records []listing.Record, answer string) bool {
 	budget := budgetFor(answer)
 	budget.steps -= int64(len(records)) * int64(len(dir))

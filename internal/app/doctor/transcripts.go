@@ -13,7 +13,9 @@ import (
 
 const largeStore = 1 << 30
 
-// store measures the directory that this reading's transcript went to, or else dir.
+// store reports the size of the directory where transcripts are kept. That is the one to which this
+// reading wrote its transcript, or dir if it wrote none. If a transcript was wanted but not written, store
+// warns of that.
 func (e examination) store(dir string, wanted bool) Finding {
 	f := Finding{Topic: "transcripts", Status: Warning}
 	if e.Transcript != "" {
@@ -26,7 +28,7 @@ func (e examination) store(dir string, wanted bool) Finding {
 	runs, cause := e.entries(filepath.ToSlash(dir))
 	var size int64
 	if cause == "" && len(runs) > 0 {
-		size, cause = e.measure(filepath.ToSlash(dir) + "/.") // the dot follows a symlink
+		size, cause = e.measure(filepath.ToSlash(dir) + "/.") // with "/." a symlink is followed
 	}
 	f.Message = words.Count(len(runs), "run") + ", " + reporttext.Bytes(size) + ", in " + words.Name(dir)
 	switch {
@@ -40,7 +42,8 @@ func (e examination) store(dir string, wanted bool) Finding {
 	return f
 }
 
-// ask returns a whole answer with no denial in it, or why there is none.
+// ask puts one question to the file system. If the answer is incomplete, or a path in it could not be
+// read, ask returns the cause in place of the answer.
 func (e examination) ask(q probe.Question) (answer, cause string) {
 	a := e.asker.Ask(e.ctx, []probe.Question{q})[0]
 	records, err := listing.Parse(a.Stdout)
@@ -58,7 +61,7 @@ func (e examination) ask(q probe.Question) (answer, cause string) {
 // entries returns when each entry of a directory was last written.
 func (e examination) entries(dir string) (written map[string]time.Time, cause string) {
 	answer, cause := e.ask(probe.Question{Op: probe.Entries, Path: dir})
-	entries, _ := parse.Entries(answer) // it is whole, or there is a cause
+	entries, _ := parse.Entries(answer) // ask has checked the answer
 	written = map[string]time.Time{}
 	for name, entry := range entries {
 		if name != "." {
@@ -70,7 +73,7 @@ func (e examination) entries(dir string) (written map[string]time.Time, cause st
 
 func (e examination) measure(dir string) (size int64, cause string) {
 	answer, cause := e.ask(probe.Question{Op: probe.Measure, Input: string(probe.ListOf(dir))})
-	sizes, _ := parse.Measure(1)(answer) // it is whole, or there is a cause
+	sizes, _ := parse.Measure(1)(answer) // ask has checked the answer
 	for _, share := range sizes.Shares {
 		size += share.Bytes
 	}

@@ -10,8 +10,9 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// JSON prints a value, indented. It is safe in a CI log too: "##[" can only occur
-// inside a string, where an escape spells the same text.
+// JSON prints a value as indented JSON. A GitHub runner takes "##[" in a log for a command, so that
+// bracket is written as \u005b. The text can occur only inside a JSON string, where the escape means the
+// same.
 func JSON[T any](w io.Writer, value T) error {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -34,7 +35,7 @@ func Print0(w io.Writer, r report.Report) error {
 	return err
 }
 
-// Doubts prints what a pipe's reader would otherwise never see: the failures and the notes.
+// Doubts prints the report's failures and notes. It accompanies [Print0], whose output has room for paths only.
 func Doubts(w io.Writer, r report.Report) error {
 	p := &Page{}
 	for _, reason := range r.Reasons() {

@@ -6,15 +6,15 @@ import (
 	"strings"
 )
 
-// A CommitWrite is one commit's write to one path.
+// A CommitWrite is a change to one path, with the commit that made it.
 type CommitWrite struct {
 	Write
 	Commit string
 	Time   int64
 }
 
-// Changes reads the answer to a changes question. It needs the end record, since
-// a write that is missed can be the one which shows that a branch took something back.
+// Changes reads the answer to a changes question. An answer without its end record is an error, because a
+// missing change could be the one which shows that a branch reverted something.
 func Changes(s string) ([]CommitWrite, error) {
 	records, ended := strings.CutSuffix(s, ".\x00")
 	if !ended {
@@ -30,7 +30,7 @@ func Changes(s string) ([]CommitWrite, error) {
 	})
 }
 
-// Renames reads, for each commit of a renames question, the new name of each path that was renamed.
+// Renames reads the answer to a renames question. For each commit, it returns a map from old paths to new ones.
 func Renames(s string) ([]map[string]string, error) {
 	fields, err := Names(s)
 	var all []map[string]string

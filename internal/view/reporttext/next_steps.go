@@ -7,13 +7,15 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// NextSteps are the gate's own commands that act on what a report shows. One that has nothing to do is empty.
+// NextSteps are the save and clean commands to suggest below a report. A command is empty if it would have
+// nothing to do.
 type NextSteps struct{ Save, Clean string }
 
-// NextSteps only names the commands. Each reads again, and decides for itself what it does.
+// NextSteps returns the commands to suggest. They are only suggestions: each command reads the repository
+// again and makes its own plan.
 func (v View) NextSteps() NextSteps {
 	var next NextSteps
-	// Both act on the whole repository, while an agent answers for its one working tree.
+	// Both commands would act on the whole repository, but this report covers a single worktree.
 	if v.Command == report.WorktreeCommand {
 		return next
 	}

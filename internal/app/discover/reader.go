@@ -15,31 +15,32 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// asked tells the two readings of one repository apart.
-type asked struct {
+// A readingKey identifies one reading. A search can read a repository twice: on its own, and with wipe
+// set, which supposes that the whole searched directory is deleted with it.
+type readingKey struct {
 	dir  string
 	wipe bool
 }
 
-type answered struct {
+type finishedReading struct {
 	question reading.Question
 	report   *report.Report
 }
 
-// A loop makes the readings that a search asks for, and keeps their reports.
-type loop struct {
+// A searchReader makes the readings that a search asks for, and keeps their reports.
+type searchReader struct {
 	mu          sync.Mutex
-	answered    map[asked]answered
+	answered    map[readingKey]finishedReading
 	done, total int
-	// usage is an error that is the caller's, and no repository's.
+	// usage is an error in the caller's options, such as a bad --config file. It fails the whole search.
 	usage error
 }
 
-func (l *loop) read(ctx context.Context, o reading.Options, questions []probe.Question) []probe.Answer {
+func (reader *searchReader) read(ctx context.Context, o reading.Options, questions []probe.Question) []probe.Answer {
 	jobs := cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)+1)
 	progress := o.Progress
 	o.Top, o.Progress, o.Jobs = true, nil, max(1, jobs/len(questions))
-	l.total += len(questions)
+	reader.total += len(questions)
 
 	answers := make([]probe.Answer, len(questions))
 	var group errgroup.Group
@@ -47,17 +48,17 @@ func (l *loop) read(ctx context.Context, o reading.Options, questions []probe.Qu
 	for i, q := range questions {
 		group.Go(func() error {
 			start := time.Now()
-			answers[i] = l.answer(ctx, o, q)
+			answers[i] = reader.answer(ctx, o, q)
 			answers[i].Start, answers[i].Duration = start, time.Since(start)
-			l.count(progress)
+			reader.count(progress)
 			return nil
 		})
 	}
-	_ = group.Wait() // a failure is an answer
+	_ = group.Wait() // failures are returned in the answers
 	return answers
 }
 
-func (l *loop) answer(ctx context.Context, o reading.Options, q probe.Question) probe.Answer {
+func (reader *searchReader) answer(ctx context.Context, o reading.Options, q probe.Question) probe.Answer {
 	if ctx.Err() != nil {
 		return probe.Answer{State: probe.Cancelled, Stderr: "it was not read, since the run was interrupted"}
 	}
@@ -69,23 +70,23 @@ func (l *loop) answer(ctx context.Context, o reading.Options, q probe.Question) 
 	o.Dir = q.Path
 	result, err := reading.Run(ctx, o, question)
 
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	reader.mu.Lock()
+	defer reader.mu.Unlock()
 	if err != nil {
 		if o.Config != "" {
-			l.usage = err
+			reader.usage = err
 		}
 		return probe.Answer{State: probe.Refused, Stderr: err.Error()}
 	}
-	l.answered[asked{dir: q.Path, wipe: question.Purpose.Wipe != ""}] = answered{question, &result.Report}
+	reader.answered[readingKey{dir: q.Path, wipe: question.Purpose.Wipe != ""}] = finishedReading{question, &result.Report}
 	return probe.Answer{State: probe.Answered, Stdout: rules.Brief(result.Report)}
 }
 
-func (l *loop) count(progress func(done, total int)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.done++
+func (reader *searchReader) count(progress func(done, total int)) {
+	reader.mu.Lock()
+	defer reader.mu.Unlock()
+	reader.done++
 	if progress != nil {
-		progress(l.done, l.total)
+		progress(reader.done, reader.total)
 	}
 }

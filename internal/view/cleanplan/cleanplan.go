@@ -1,7 +1,8 @@
-// Package cleanplan lays out, as text, what clean, undo and trash empty mean to do and what came of it.
+// Package cleanplan lays out, as text, the plans and the results of clean, undo and trash empty, and the
+// output of trash list.
 //
-// A plan of clean leads with what goes and how much that frees. Then comes what
-// moves to the trash, and then what stays and why, a line each.
+// A plan of clean starts with what will be removed and how much space that frees. Then comes what
+// moves to the trash, and then what stays, each on a line with the reason.
 package cleanplan
 
 import (
@@ -64,10 +65,10 @@ func Clean(p *reporttext.Page, jobs []*clean.Job, now time.Time) {
 			p.Line("")
 		}
 		headline(p, Summary(j), j.Plan.Frees, "in "+j.Repository)
-		goes(p, j.Plan)
-		toTrash(p, j.Plan)
-		stays(p, j.Plan)
-		evidence(p, j, now)
+		addRemovals(p, j.Plan)
+		addMovesToTrash(p, j.Plan)
+		addStays(p, j.Plan)
+		addFetchNotes(p, j, now)
 	}
 }
 
@@ -79,13 +80,13 @@ func headline(p *reporttext.Page, what string, frees int64, where string) {
 	p.Wrap(reporttext.Span{Text: "frees " + reporttext.Bytes(frees) + ": ", Colour: reporttext.Green}, "  ", what+" can go, "+where)
 }
 
-func sized(p *reporttext.Page, bytes int64, text string) { row(p, reporttext.Bytes(bytes), text) }
+func sizedRow(p *reporttext.Page, bytes int64, text string) { row(p, reporttext.Bytes(bytes), text) }
 
 func row(p *reporttext.Page, lead, text string) {
 	p.Wrap(reporttext.Span{Text: fmt.Sprintf("%10s  ", lead)}, strings.Repeat(" ", 14), text)
 }
 
-func goes(p *reporttext.Page, all *plan.Plan) {
+func addRemovals(p *reporttext.Page, all *plan.Plan) {
 	if all.Empty() {
 		return
 	}
@@ -96,18 +97,18 @@ func goes(p *reporttext.Page, all *plan.Plan) {
 		if w.Branch != "" {
 			name += " (" + w.Branch + ")"
 		}
-		sized(p, w.Frees, name+": "+w.Why)
+		sizedRow(p, w.Frees, name+": "+w.Why)
 		disposable = append(disposable, w.Disposable...)
 	}
 	for _, a := range all.Artifacts {
-		sized(p, a.Frees, a.Site+"/"+a.Path)
+		sizedRow(p, a.Frees, a.Site+"/"+a.Path)
 		if a.Remake != "" {
 			p.Line(strings.Repeat(" ", 14) + "to make it again: " + a.Remake)
 		}
 		disposable = append(disposable, a.Path)
 	}
 	for _, e := range all.Expired {
-		sized(p, e.Bytes, "the trash entry "+e.ID+": it holds nothing that is only here")
+		sizedRow(p, e.Bytes, "the trash entry "+e.ID+": it holds nothing that is only here")
 	}
 	for _, b := range all.Branches {
 		row(p, "branch", b.Name+": "+b.Why)
@@ -115,12 +116,13 @@ func goes(p *reporttext.Page, all *plan.Plan) {
 	slices.Sort(disposable)
 	disposable = slices.Compact(disposable)
 	if len(disposable) > 0 {
-		p.Paragraph("  ", "Disposable output goes for good, with any edit inside it: "+some(disposable)+".")
+		p.Paragraph("  ", "Disposable output goes for good, with any edit inside it: "+joinFirstNames(disposable)+".")
 	}
 }
 
-// some is for names that are printable already.
-func some(names []string) string {
+// joinFirstNames joins the first eight names and counts the rest. It does not quote them, so they must
+// already be printable.
+func joinFirstNames(names []string) string {
 	const most = 8
 	if len(names) <= most {
 		return strings.Join(names, ", ")
@@ -128,7 +130,7 @@ func some(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
-func toTrash(p *reporttext.Page, all *plan.Plan) {
+func addMovesToTrash(p *reporttext.Page, all *plan.Plan) {
 	if len(all.Worktrees)+len(all.Branches) == 0 {
 		return
 	}
@@ -136,7 +138,7 @@ func toTrash(p *reporttext.Page, all *plan.Plan) {
 	said := map[string]bool{}
 	for _, w := range slices.Backward(all.Worktrees) {
 		if len(w.Trash) > 0 {
-			sized(p, w.ToTrash, w.Site+": "+strings.Join(w.Trash, "; "))
+			sizedRow(p, w.ToTrash, w.Site+": "+strings.Join(w.Trash, "; "))
 		}
 		for _, line := range w.Trash {
 			said[line] = true
@@ -150,7 +152,7 @@ func toTrash(p *reporttext.Page, all *plan.Plan) {
 	p.Paragraph("  ", "The git directory of each worktree, and the reflog and config of each branch.")
 }
 
-func stays(p *reporttext.Page, all *plan.Plan) {
+func addStays(p *reporttext.Page, all *plan.Plan) {
 	if len(all.Doubts) > 0 {
 		p.Heading("Could not tell, so everything stays")
 	}
@@ -175,8 +177,8 @@ func title(kind plan.Kind, name string) string {
 	return name
 }
 
-// evidence says how current the plan is.
-func evidence(p *reporttext.Page, j *clean.Job, now time.Time) {
+// addFetchNotes says how up to date the plan is: when the last fetch was, or what happened during --fetch.
+func addFetchNotes(p *reporttext.Page, j *clean.Job, now time.Time) {
 	var lines []string
 	switch {
 	case j.Fetch != nil:
@@ -184,7 +186,7 @@ func evidence(p *reporttext.Page, j *clean.Job, now time.Time) {
 			lines = append(lines, "Could not fetch, so the plan rests on the fetch before: "+failure)
 		}
 		if j.Fetch.Entry != "" {
-			lines = append(lines, "The fetch pruned the last name of some commits, which the trash entry "+j.Fetch.Entry+" keeps: "+some(j.Fetch.Pinned)+".")
+			lines = append(lines, "The fetch pruned the last name of some commits, which the trash entry "+j.Fetch.Entry+" keeps: "+joinFirstNames(j.Fetch.Pinned)+".")
 		}
 	case len(j.Plan.Doubts) > 0:
 	case j.Plan.LastFetch == nil:

@@ -17,7 +17,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 )
 
-// exitNotDone is for a plan of which some part was not carried out.
+// exitNotDone is the exit code when all or part of a plan was not carried out.
 const exitNotDone = 1
 
 // actingFlags are the flags of every command that changes a repository or a remote.
@@ -33,29 +33,31 @@ func addActingFlags(cmd *cobra.Command) *actingFlags {
 	return a
 }
 
-// A deed is a plan, and the means to carry it out. Document is the type of its JSON.
-type deed[Document any] struct {
-	// empty is set if there is nothing to ask about. The plan is then carried out all the same.
+// A plannedChange is what a command such as clean is about to change, with the functions that print the
+// plan and carry it out. Document is the type that --format json prints.
+type plannedChange[Document any] struct {
+	// empty is set if the plan has nothing to confirm. No question is asked then, but do is still called.
 	empty bool
 	// question is asked after the plan, such as "Push 3 checkpoints?".
 	question               string
 	printPlan, printResult func(io.Writer, reporttext.Style) error
-	// do goes on past a failure, and reports whether all was done.
+	// do carries the plan out. It continues after a step fails, and reports whether every step succeeded.
 	do func(context.Context) bool
-	// document returns the plan, with each result once do has run.
+	// document returns the plan for JSON output. After do has run, it includes the result of each step.
 	document func() Document
 }
 
-// act prints a plan, gets consent, carries the plan out and prints the result. As JSON it prints
-// one document, at the end. It returns what the command's RunE should.
-func act[Document any](cmd *cobra.Command, a *actingFlags, d deed[Document]) error {
+// confirmAndApply prints a plan, asks for confirmation, carries the plan out and prints the result. With
+// --format json it prints a single document at the end. The command's RunE should return its error as it
+// is.
+func confirmAndApply[Document any](cmd *cobra.Command, a *actingFlags, d plannedChange[Document]) error {
 	out := cmd.OutOrStdout()
 	asJSON := a.format.value == "json"
 	asks := !a.yes && !a.dryRun && !d.empty && canAsk(cmd)
 	var err error
 	switch {
 	case asks && (asJSON || !isTerminal(out)):
-		// The person must see what they agree to, wherever the output goes.
+		// Standard output is redirected or reserved for JSON, so show the plan where the question will appear.
 		err = d.printPlan(cmd.ErrOrStderr(), styleFor(cmd.ErrOrStderr()))
 	case !asJSON:
 		err = d.printPlan(out, styleFor(out))
@@ -93,7 +95,7 @@ func act[Document any](cmd *cobra.Command, a *actingFlags, d deed[Document]) err
 	return outcome
 }
 
-// canAsk reports whether a person is there to answer.
+// canAsk reports whether a person can be asked: both standard input and standard error are terminals.
 func canAsk(cmd *cobra.Command) bool {
 	in, isFile := cmd.InOrStdin().(*os.File)
 	if !isFile || !term.IsTerminal(int(in.Fd())) {
@@ -103,12 +105,13 @@ func canAsk(cmd *cobra.Command) bool {
 	return isFile && term.IsTerminal(int(prompt.Fd()))
 }
 
-// agrees takes anything but a yes for a no, an interruption too.
+// agrees asks the question and reports whether the answer is "y" or "yes". Any other answer means no, and
+// so does Ctrl-C.
 func agrees(cmd *cobra.Command, question string) bool {
 	fmt.Fprintf(cmd.ErrOrStderr(), "\n%s [y/N] ", question)
 	answers := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // the end of input is a no
+		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // the end of input counts as "no"
 		answers <- strings.ToLower(strings.TrimSpace(line))
 	}()
 	select {
@@ -120,12 +123,12 @@ func agrees(cmd *cobra.Command, question string) bool {
 	}
 }
 
-// launcher returns what runs a command's git. The default of --timeout suits a probe and
-// not a push, so it bounds these commands only when it is given.
+// launcher returns the launcher for the git commands that write. They have a time limit only if the user
+// passed --timeout, because the flag's default is meant for a probe and is too short for a large push.
 func launcher(cmd *cobra.Command) git.Launcher {
 	var timeout time.Duration
 	if cmd.Flags().Changed("timeout") {
-		timeout, _ = cmd.Flags().GetDuration("timeout") // it was parsed as one
+		timeout, _ = cmd.Flags().GetDuration("timeout") // the flag is defined as a duration
 	}
 	return git.Launcher{Timeout: timeout, Prompt: canAsk(cmd)}
 }

@@ -1,4 +1,4 @@
-// Package repolist lays out a search of a directory for repositories, as text.
+// Package repolist lays out the results of check --recursive and removable --recursive, as text.
 //
 //  1. The headline counts the repositories by outcome.
 //  2. Each repository gets a line, then its first findings and the commands that save its work.
@@ -17,15 +17,15 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// most is how many findings, commands or unread directories a list shows.
-const most = 8
+// longestList is how many findings, commands or unread directories a list shows.
+const longestList = 8
 
 // A Summary is the outcome for a whole directory.
 type Summary struct {
 	Command   report.Command
 	Outcome   report.Outcome
 	Directory string
-	// Repositories come with the worst first.
+	// Repositories are sorted with the worst outcome first.
 	Repositories []Reading
 	Unread       []Unread
 	Notes        []string
@@ -36,7 +36,7 @@ type Summary struct {
 type Reading struct {
 	Path    string
 	Outcome report.Outcome
-	// Doubts say what the report leaves open, or why there is none.
+	// Doubts say why there is no report, or why the report is not enough to call the repository safe.
 	Doubts []string
 	Report *report.Report
 }
@@ -57,7 +57,7 @@ func (s Summary) Text(w io.Writer, style reporttext.Style) error {
 	if len(s.Unread) > 0 {
 		p.Heading("Could not be searched, and may hold more repositories")
 	}
-	some(p, "  ", s.Unread, func(u Unread) { p.Wrap(reporttext.Span{Text: "  " + s.name(u.Path) + ": "}, "    ", u.Cause) })
+	addFirstItems(p, "  ", s.Unread, func(u Unread) { p.Wrap(reporttext.Span{Text: "  " + s.name(u.Path) + ": "}, "    ", u.Cause) })
 	p.Line("")
 	for _, note := range s.Notes {
 		p.Paragraph("", note)
@@ -138,17 +138,17 @@ func (s Summary) reading(p *reporttext.Page, r Reading) {
 	standing := r.standing()
 	p.Spans(reporttext.Span{Text: fmt.Sprintf("%-16s", standing), Colour: standing.Colour()}, reporttext.Span{Text: name, Colour: reporttext.Bold})
 	if r.Report != nil {
-		some(p, indent, r.Report.Outermost(), func(site report.Site) { p.Line(indent + "safe to remove: " + site.Path) })
+		addFirstItems(p, indent, r.Report.Outermost(), func(site report.Site) { p.Line(indent + "safe to remove: " + site.Path) })
 	}
-	// Waived findings are shown too: an ignored .env goes with the disk.
+	// Show waived findings too: an ignored .env is waived, but is still lost when the disk is wiped.
 	for _, reasons := range [][]verdict.Reason{v.AtRisk, v.Unproved, v.Waived} {
-		p.Findings(indent, reasons[:min(most, len(reasons))])
+		p.Findings(indent, reasons[:min(longestList, len(reasons))])
 		countRest(p, indent, len(reasons))
 	}
 	for _, text := range slices.Concat(r.Doubts, v.Notes) {
 		p.Wrap(reporttext.Span{Text: indent}, indent+"  ", text)
 	}
-	some(p, indent, v.ToSave, func(h report.Holding) { p.Line(indent + "$ " + h.Remedy) })
+	addFirstItems(p, indent, v.ToSave, func(h report.Holding) { p.Line(indent + "$ " + h.Remedy) })
 	if r.Report != nil && v.Outcome.ExitCode() != 0 {
 		command := words.Command("converge-gate", "check", r.Path)
 		if s.Command == report.RemovableCommand {
@@ -158,15 +158,15 @@ func (s Summary) reading(p *reporttext.Page, r Reading) {
 	}
 }
 
-func some[T any](p *reporttext.Page, indent string, items []T, show func(T)) {
-	for _, item := range items[:min(most, len(items))] {
+func addFirstItems[T any](p *reporttext.Page, indent string, items []T, show func(T)) {
+	for _, item := range items[:min(longestList, len(items))] {
 		show(item)
 	}
 	countRest(p, indent, len(items))
 }
 
 func countRest(p *reporttext.Page, indent string, total int) {
-	if total > most {
-		p.Line(fmt.Sprintf("%sand %d more", indent, total-most))
+	if total > longestList {
+		p.Line(fmt.Sprintf("%sand %d more", indent, total-longestList))
 	}
 }
