@@ -1,6 +1,6 @@
 #!/bin/sh
-# Records the frozen corpus of the current rules. Run it once, as root on Linux, from the commit
-# that is being released. It works on a private /srv, so that no path of the machine is recorded.
+# Records the frozen corpus of the current rules, and its sample. Run it once, as root on Linux, from
+# the commit that is being released. It works on a private /srv, so that no path of the machine is recorded.
 #
 # usage: record.sh NEW_GIT OLD_GIT     the prefixes of a git that has reftable, and of one older than 2.38
 set -eu
@@ -11,9 +11,11 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 go build -trimpath -buildvcs=true -o "$scratch/converge-gate" ./cmd/converge-gate
 go build -trimpath -o "$scratch/recordcorpus" ./internal/tools/recordcorpus
-corpus=testdata/transcripts/rules-$("$scratch/converge-gate" version | sed 's/.* rules \([0-9]*\),.*/\1/')
-if [ -e "$corpus" ]; then
-	echo "$corpus exists, and a corpus is never recorded again" >&2
+rules=$("$scratch/converge-gate" version | sed 's/.* rules \([0-9]*\),.*/\1/')
+corpus=testdata/transcripts/rules-$rules
+sample=testdata/transcripts/sample-$rules.tar.zst
+if [ -e "$corpus" ] || [ -e "$sample" ]; then
+	echo "rules $rules are frozen already, and a corpus is never recorded again" >&2
 	exit 1
 fi
 env -i PATH=/usr/bin:/bin:/usr/sbin HOME=/srv TMPDIR=/srv GIT_CONFIG_NOSYSTEM=1 SCRATCH="$scratch" NEW_GIT="$new_git" OLD_GIT="$old_git" \
@@ -31,3 +33,4 @@ PATH=/srv/old-git/bin:$PATH "$SCRATCH/recordcorpus" -gate /srv/bin/converge-gate
 RECORD
 mkdir "$corpus"
 cp "$scratch"/*.tar.zst "$corpus"
+"$scratch/recordcorpus" -sample "$corpus" -out "$sample"

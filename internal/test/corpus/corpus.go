@@ -1,7 +1,8 @@
-// Package corpus reads and writes the frozen transcripts of each version of the rules.
+// Package corpus reads and writes the frozen transcripts of released rules.
 //
-// A corpus is a directory of archives. Each is a tar file compressed as a whole,
-// since transcripts of similar states share most of their bytes.
+// A corpus is a directory of archives, which must all replay for as long as its rules are
+// current. A sample is one small archive taken from it, which must open in every later version.
+// An archive is a tar file compressed as a whole, since similar transcripts share most of their bytes.
 package corpus
 
 import (
@@ -22,6 +23,11 @@ const Extension = ".tar.zst"
 
 // Dir returns the directory of one version's corpus, from the top of the project.
 func Dir(rules int) string { return fmt.Sprintf("testdata/transcripts/rules-%d", rules) }
+
+// SampleFile returns the archive with the sample of one version's corpus, from the top of the project.
+func SampleFile(rules int) string {
+	return fmt.Sprintf("testdata/transcripts/sample-%d%s", rules, Extension)
+}
 
 // Write makes a new archive of the transcripts. It never replaces one.
 func Write(file string, byName map[string][]byte) (err error) {
@@ -54,34 +60,40 @@ func Read(dir string) (map[string][]byte, error) {
 	}
 	byName := map[string][]byte{}
 	for _, file := range files {
-		if err := readArchive(file, byName); err != nil {
+		archived, err := ReadArchive(file)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		for name, text := range archived {
+			byName[filepath.Base(file)+":"+name] = text
 		}
 	}
 	return byName, nil
 }
 
-func readArchive(file string, byName map[string][]byte) error {
+// ReadArchive returns the transcripts in one archive, by name.
+func ReadArchive(file string) (map[string][]byte, error) {
 	f, err := os.Open(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer f.Close()
 	unpacked, err := zstd.NewReader(f)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer unpacked.Close()
+	byName := map[string][]byte{}
 	archive := tar.NewReader(unpacked)
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return byName, nil
 		} else if err != nil {
-			return err
+			return nil, err
 		}
-		if byName[filepath.Base(file)+":"+header.Name], err = io.ReadAll(archive); err != nil {
-			return err
+		if byName[header.Name], err = io.ReadAll(archive); err != nil {
+			return nil, err
 		}
 	}
 }

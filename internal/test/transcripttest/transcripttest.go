@@ -73,6 +73,14 @@ func Rechain(text string) string {
 	return out.String()
 }
 
+var rulesKey = regexp.MustCompile(`"rules":\d+`)
+
+// UnderRules returns a transcript that claims another version of the rules. It is for tests that
+// need such a transcript of a live checkout, which no released one is.
+func UnderRules(text string, rules int) string {
+	return Rechain(strings.Replace(text, rulesKey.FindString(text), fmt.Sprintf(`"rules":%d`, rules), 1))
+}
+
 // File writes a transcript into a new directory, and returns the file's path.
 func File(t testing.TB, text string) string {
 	t.Helper()

@@ -1,6 +1,6 @@
 // Recordcorpus runs the case table and keeps the transcripts as one archive of a
 // frozen corpus. Start it through testdata/transcripts/record.sh, which keeps the
-// machine's paths out of them.
+// machine's paths out of them. With -sample, it picks the sample of a recorded corpus instead.
 package main
 
 import (
@@ -23,8 +23,15 @@ func main() {
 	variant := flag.String("variant", "", "newer repository `FORMATS`, as for the cases; only the scripts' own runs are then kept")
 	only := flag.String("cases", "", "a `REGEXP` for the names of the cases to run; only the scripts' own runs are then kept")
 	out := flag.String("out", "", "the new `ARCHIVE`")
+	sample := flag.String("sample", "", "record nothing, and write a sample of the corpus in this `DIRECTORY`")
 	flag.Parse()
-	if err := record(*gate, *variant, *only, *out); err != nil {
+	var err error
+	if *sample != "" {
+		err = writeSample(*sample, *out)
+	} else {
+		err = record(*gate, *variant, *only, *out)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "recordcorpus:", err)
 		os.Exit(1)
 	}
@@ -68,5 +75,13 @@ func record(gate, formats, only, out string) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	for name, transcript := range kept.byName {
+		if path := machinePath.Find(transcript); path != nil {
+			return fmt.Errorf("%s holds a path under %s: record through testdata/transcripts/record.sh", name, path)
+		}
+	}
 	return corpus.Write(out, kept.byName)
 }
+
+// machinePath matches where a recording that was not made on its private /srv would have run.
+var machinePath = regexp.MustCompile(`"(/tmp|/var|/home|/root|/work)/`)
