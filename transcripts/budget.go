@@ -46,7 +46,7 @@ const (
 	escapeCost = 80
 	// The rules make a value of each record of an answer, and visit each directory of a path.
 	recordCost, componentCost = 600, 32
-	// For an entry that may be a worktree's they start a task, with its own stack.
+	// For a directory entry that may be a worktree, the rules start a task, with its own stack.
 	taskCost = 8 << 10
 	// The cost of a path that is deeper than this grows with the square of its depth.
 	deepPath = 64
@@ -61,7 +61,7 @@ type budget struct {
 	// size is how large the file is known to be. Unless it is zipped, that is at least what has been read.
 	size, read int64
 	zipped     bool
-	// shapes spares a blob that is used again a second scan.
+	// shapes remembers the shape of each blob, so that one which is used again is not scanned again.
 	shapes map[string]shape
 }
 
@@ -139,7 +139,7 @@ func (b *budget) chargeSite(s report.Site) {
 	b.cost += jsonByteCost * int64(len(s.Path)) * int64(reasons)
 }
 
-// A shape is what a text costs beyond its length.
+// A shape counts what makes a text cost more than its length: its records, its control characters and its deep paths.
 type shape struct{ records, controls, depthCost int64 }
 
 func (b *budget) shapeOf(text string) shape {
@@ -159,7 +159,7 @@ func (b *budget) shapeOf(text string) shape {
 
 func scan(text string) shape {
 	var s shape
-	// A name may hold a line end, and so be as deep as the whole of a text with NULs.
+	// Where records end in NULs, a path may contain line ends, so only a NUL ends it.
 	separator := byte('\n')
 	if strings.IndexByte(text, 0) >= 0 {
 		separator = 0

@@ -17,12 +17,15 @@ import (
 
 // FuzzRead also reads each input with its chain recomputed, or few would get past the second line.
 func FuzzRead(f *testing.F) {
+	// The vectors are of earlier rules, and so are never replayed.
+	current := transcripttest.Record(f, gate.Options{Dir: transcripttest.Busy(f).Clone})
+	f.Add(current)
 	for _, c := range published {
 		f.Add(vector(f, c.name))
 	}
 	f.Add(afterRun(withResult(`{"blob":1,"size":%d,"gzip":%q}`, mib, gzipBomb(1)), withResult(`{"base64":"/w=="}`)))
 	// Small enough to be let in, and for the fuzzer to change quickly.
-	for _, file := range transcripttest.Hostile(f, vector(f, "valid"), 0.05) {
+	for _, file := range transcripttest.Hostile(f, current, 0.05) {
 		if len(file) < 100<<10 {
 			f.Add(file)
 		}

@@ -110,8 +110,13 @@ func TestTheWriterRefusesWhatTheReaderWould(t *testing.T) {
 // Memory stands in for time too, which a test cannot measure well: whatever took minutes also took gigabytes.
 func TestWhatASmallFileStandsForIsBounded(t *testing.T) {
 	gittest.SkipIfShort(t, "large files")
-	honest := vector(t, "valid")
+	honest := transcripttest.Record(t, gate.Options{Dir: transcripttest.Busy(t).Clone})
 	tampering{name: "rewritten with no change", want: gate.Reproduced}.check(t, transcripttest.WithAnswer(t, honest, "none", transcripttest.Repeated{}))
+	t.Run("replayed", func(t *testing.T) { checkHostileFiles(t, honest) })
+	t.Run("shown as recorded", func(t *testing.T) { checkHostileFiles(t, vector(t, "valid")) })
+}
+
+func checkHostileFiles(t *testing.T, honest string) {
 	for name, file := range transcripttest.Hostile(t, honest, 100) {
 		path := transcripttest.File(t, file)
 		var before, after runtime.MemStats

@@ -9,13 +9,13 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// A Recorder stands at the probe seam. It numbers each question in the order it
+// A Recorder wraps a [probe.Asker]. It numbers each question in the order it
 // was submitted and, once started, writes it down with its answer. It serves one
 // reading, from one goroutine.
 type Recorder struct {
 	inner probe.Asker
 	seq   int
-	// early holds the probes that supply the run record, which must precede them.
+	// early are the probes from before Start. The run record is made from their answers, and must be written first.
 	early   []Probe
 	chain   *chain
 	batches chan []Probe

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 )
@@ -33,12 +34,13 @@ func TestTheManualsRecipeForSigning(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	write(vector(t, "valid"))
+	text := transcripttest.Record(t, gate.Options{Dir: gittest.New(t).Clone})
+	write(text)
 	if r := run(`ssh-keygen -q -t ed25519 -N '' -f "$KEY"` + "\n" + sign + check); r.Exit != 0 || !strings.Contains(r.Stdout, "reproduced: ") {
 		t.Fatalf("got %+v", r)
 	}
 	// This one reproduces too, so only the signature can tell.
-	write(transcripttest.Rechain(strings.Replace(vector(t, "valid"), `"pid":`, `"pid":1`, 1)))
+	write(transcripttest.Rechain(strings.Replace(text, `"pid":`, `"pid":1`, 1)))
 	if r := run(check); r.Exit == 0 || strings.Contains(r.Stdout, "reproduced") {
 		t.Errorf("another transcript gives %+v", r)
 	}

@@ -82,10 +82,6 @@ func TestTheVerifyCommand(t *testing.T) {
 	if diff := cmp.Diff(printed{"reproduced", "unconverged", "real", head, digest, gate.Rules, nil}, got); diff != "" {
 		t.Error(diff)
 	}
-	earlier := run(transcripttest.File(t, vector(t, "valid")))
-	if earlier.Exit != 0 || !strings.Contains(earlier.Stdout, `rules    1. Later rules corrected these kinds of false "safe"`) {
-		t.Errorf("a transcript of earlier rules gives %+v", earlier)
-	}
 }
 
 func TestNamesThatAreNotUTF8Replay(t *testing.T) {

@@ -25,7 +25,7 @@ func checkReportBeside(path string, recorded report.Report) error {
 	if err != nil {
 		return err
 	}
-	// Indentation and line ends may make it longer, but not without end.
+	// Indentation and Windows line ends make the file longer than the compact JSON, but not by more than this.
 	limit := 4*int64(len(want)) + 64<<10
 	got, err := files.Report(limit)
 	switch {
@@ -36,7 +36,7 @@ func checkReportBeside(path string, recorded report.Report) error {
 	case int64(len(got)) == limit:
 		return errors.New("it is far too long")
 	}
-	// Not into a report, which would take "Outcome" for "outcome" and pass over keys that were added.
+	// Decode into maps. Decoding into a report would take "Outcome" for "outcome", and ignore keys that were added.
 	var gotKeys, wantKeys map[string]any
 	if err := errors.Join(json.Unmarshal(bytes.TrimPrefix(got, []byte("\ufeff")), &gotKeys), json.Unmarshal(want, &wantKeys)); err != nil {
 		return errors.New("it is not a JSON object")
@@ -44,7 +44,7 @@ func checkReportBeside(path string, recorded report.Report) error {
 	if gotKeys["digest"] != wantKeys["digest"] {
 		return errors.New("its digest is that of another run")
 	}
-	// A transcript does not know where it was written.
+	// Only report.json has the transcript's path.
 	delete(gotKeys, "transcript")
 	if where, differs := firstDifference(gotKeys, wantKeys); differs {
 		return fmt.Errorf("it differs at %s", where)

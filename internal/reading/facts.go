@@ -12,7 +12,7 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// facts lists what a report asserts, without its prose.
+// facts lists what a report asserts, one sentence each, without its messages and remedies.
 func facts(r report.Report) []string {
 	all := []string{fmt.Sprintf("the outcome is %s, for %q at %q on %q", r.Outcome, viaJSON(&r.Repository.Path), r.Repository.Head, r.Repository.Branch)}
 	if r.Space != nil {

@@ -50,7 +50,7 @@ func newRequest(o Options, q Question) (rules.Request, error) {
 		r.Forbid = append(r.Forbid, string(code))
 	}
 	if o.UserConfig != "" {
-		// Managers of dotfiles link it into place, and it is no part of what is judged.
+		// The user's config is often a symlink that a dotfile manager made. Following it is safe, since the repository does not control it.
 		r.UserConfig = resolveExisting(paths.From(cwd, filepath.ToSlash(o.UserConfig)))
 	}
 	if r.Flags, err = settingsOf(o, cwd); err != nil {
@@ -74,7 +74,7 @@ func checkOptions(o Options) error {
 	return nil
 }
 
-// workingDirectory falls back on dir, if that is a full path.
+// workingDirectory returns the current directory. If that was deleted, it returns dir, provided that dir is absolute.
 func workingDirectory(dir string) (string, error) {
 	cwd, err := syscall.Getwd() // not $PWD, which may spell it in another case
 	switch {

@@ -17,15 +17,15 @@ func Search(ctx context.Context, o Options, each report.Command, loop Loop) (Res
 	o.Progress = nil // the loop counts repositories
 	runner := newRunner(o)
 	asker := probe.AskerFunc(func(ctx context.Context, questions []probe.Question) []probe.Answer {
-		// The readings come after the walk, so no batch has both.
+		// Repositories are read only after all have been found, so a batch is either all readings or has none.
 		if questions[0].Op == probe.Reading {
 			return loop(ctx, inner, questions)
 		}
 		return runner.Ask(ctx, questions)
 	})
 	return run(ctx, o, Question{Command: report.SearchCommand, Purpose: rules.Purpose{Each: each}}, asker, func(c rules.Checkout) {
-		// Each reading avoids its own checkout only, and would write into another.
-		// If there is no place outside them all, the search itself stops.
+		// Left alone, a reading keeps its transcript only out of its own checkout, and could write it into
+		// another one. So choose one directory outside all of them. If there is none, the search stops.
 		switch {
 		case o.TranscriptTo != nil:
 			inner.TranscriptTo, inner.TranscriptDir, inner.NoTranscript = nil, "", true

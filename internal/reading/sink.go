@@ -13,8 +13,8 @@ import (
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
-// A sink is where the transcript goes. Its Writer is nil if there is none, and
-// err then says whether there should have been.
+// A sink is where the transcript goes. Its Writer is nil if no transcript is
+// written. Then err is nil if none was wanted, and otherwise says why it could not be created.
 type sink struct {
 	io.Writer
 	path string

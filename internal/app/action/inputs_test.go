@@ -6,12 +6,16 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
 )
 
 func TestABadInputIsNamedWithWhatIsAllowed(t *testing.T) {
 	t.Parallel()
 	j := newJob(t, "")
+	earlier := gittest.ProjectRoot() + "/testdata/transcripts/1/valid.jsonl"
 	for input, want := range map[string][]string{
+		"INPUT_SINCE=" + earlier:    {"input since", "record a new baseline"},
 		"INPUT_FAIL_ON=always":      {"input fail-on", `"always"`, "unknown, unconverged, never"},
 		"INPUT_UPLOAD=yes":          {"input upload", "true", "false"},
 		"INPUT_LIVE=1":              {"input live", "true", "false"},

@@ -89,7 +89,12 @@ func TestTheDiffCommand(t *testing.T) {
 	head := w.Sh("git rev-parse HEAD; echo a >a.txt")
 	dirty := transcripttest.File(t, transcripttest.Zip(t, map[string]string{transcripts.FileName: transcripttest.Record(t, gate.Options{Dir: w.Clone})}))
 	w.Sh("rm a.txt; for n in $(seq 10 49); do echo x >c$n.txt; done")
-	many := record(gate.Options{})
+	text := transcripttest.Record(t, gate.Options{Dir: w.Clone})
+	many := transcripttest.File(t, text)
+	forged := transcripttest.File(t, transcripttest.Rechain(strings.ReplaceAll(text, `"outcome":"unconverged"`, `"outcome":"converged"`)))
+	// Rules 1 list a file without its state.
+	earlier := transcripttest.File(t, transcripttest.UnderRules(strings.ReplaceAll(text, `.txt (new)"`, `.txt"`), 1))
+	later := transcripttest.File(t, transcripttest.UnderRules(text, gate.Rules+1))
 	w.Sh("mv c49.txt c99.txt")
 	renamed := record(gate.Options{})
 	for _, c := range []struct {
@@ -106,7 +111,12 @@ func TestTheDiffCommand(t *testing.T) {
 		{[]string{vectors + "no-end.jsonl", vectors + "no-end.jsonl"}, 3, []string{"is incomplete"}},
 		{[]string{first, vectors + "edited.jsonl"}, 3, []string{"is damaged"}},
 		{[]string{many, renamed}, 1, []string{"was: c49.txt (new), 39 that both runs have", "now: c99.txt (new), 39 that both runs have"}},
-		{[]string{vectors + "valid.jsonl", vectors + "forged-verdict.jsonl"}, 1, []string{"Warning: the run after does not reproduce", "different: 1 change"}},
+		{[]string{many, forged}, 1, []string{"Warning: the run after does not reproduce", "different: 1 change"}},
+		{[]string{vectors + "valid.jsonl", vectors + "forged-verdict.jsonl"}, 1, []string{"was not replayed", "was: at risk", "may be cut short"}},
+		{[]string{earlier, many}, 0, []string{"same: ", "Warning: the run before was not replayed", "may be cut short"}},
+		{[]string{earlier, renamed, "--format", "json"}, 0, []string{`"changes": []`, "may be cut short"}},
+		{[]string{first, earlier}, 1, []string{"+ uncommitted in .claude/worktrees/a: ", "c10.txt", "40 in all"}},
+		{[]string{many, later}, 1, []string{"different: 1 change", "other-rules"}},
 		{[]string{first, "nothing"}, 2, []string{"nothing"}},
 	} {
 		r := w.Gate("", append([]string{"diff"}, c.args...)...)

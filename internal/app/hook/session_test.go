@@ -2,11 +2,15 @@ package hook_test
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/app/hook"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
+	"github.com/converge-gate/converge-gate/internal/test/transcripttest"
 )
 
 const start = `{"session_id": "s", "cwd": "$DIR", "hook_event_name": "SessionStart", "source": "startup"}`
@@ -58,6 +62,36 @@ func TestASessionKeepsItsFirstBaselineToItself(t *testing.T) {
 	begin(t, w, strings.Replace(start, "startup", "resume", 1))
 	stops(t, w, strings.Replace(stop, `"Stop"`, `"SubagentStop", "agent_id": "a"`, 1), [2]string{``, "block"}, [2]string{``, "notice"})
 	stops(t, w, stop, [2]string{``, "block"})
+}
+
+func TestABaselineOfEarlierRulesIsLeftAside(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	w.Sh(`echo x >draft.txt`)
+	state := t.TempDir()
+	hookSays := func(event string) string { return send(t, w, w.Tree, event, "--transcript-dir", state).Stdout }
+	hookSays(start)
+	if got := hookSays(stop); strings.TrimSpace(got) != "{}" {
+		t.Fatalf("with its baseline, the hook says %s", got)
+	}
+	baselines, err := filepath.Glob(state + "/.sessions/*-start.jsonl")
+	if err != nil || len(baselines) != 1 {
+		t.Fatal(baselines, err)
+	}
+	text, err := os.ReadFile(baselines[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(baselines[0], []byte(transcripttest.UnderRules(string(text), gate.Rules-1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := hookSays(stop); !strings.Contains(got, `"block"`) || !strings.Contains(got, "draft.txt") {
+		t.Errorf("without a baseline all work counts, but the hook says %s", got)
+	}
+	w.Sh(`rm draft.txt`)
+	if got := hookSays(stop); strings.TrimSpace(got) != "{}" {
+		t.Errorf("with no work, the hook says %s", got)
+	}
 }
 
 func TestEachAgentsStart(t *testing.T) {

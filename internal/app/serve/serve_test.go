@@ -253,6 +253,25 @@ func TestLinksOutliveARestart(t *testing.T) {
 	}
 }
 
+func TestThePageOfARunOfEarlierRulesOpensUnconfirmed(t *testing.T) {
+	c := Config{Options: gate.Options{Dir: gittest.New(t).Clone, TranscriptDir: t.TempDir()}}
+	stored, err := gate.Check(t.Context(), c.Options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(stored.Transcript)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(stored.Transcript, []byte(transcripttest.UnderRules(string(text), gate.Rules-1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	status, page := start(t, c).get("/transcripts/" + runID(stored.Transcript))
+	if status != http.StatusOK || !strings.Contains(page, "a pass, which is not confirmed") {
+		t.Errorf("got %d:\n%.2000s", status, page)
+	}
+}
+
 func TestARepositoryInDoubtDoesNotReadAsAPass(t *testing.T) {
 	w, dir := gittest.New(t), t.TempDir()
 	s := start(t, Config{Options: gate.Options{Dir: w.Root, TranscriptDir: dir}, Recursive: true}) // the forge is under it too

@@ -68,7 +68,8 @@ func TestThePagesInABrowser(t *testing.T) {
 }
 
 func (b browser) readsATranscript() {
-	audit := open(b.t, "valid")
+	text := recordLogin(b.t)
+	audit := replayed(b.t, text)
 	read := audit.Transcript
 	b.visit(formats["html"], audit)
 	b.Await("one('.outcome').textContent + ' ' + one('#sha').textContent + ' ' + one('.status').textContent", "unconverged "+read.Run.Checkout.Head+" reproduced")
@@ -77,7 +78,7 @@ func (b browser) readsATranscript() {
 	b.Await(`all("a[href^='#']").every((a) => one(a.hash))`, "true")
 	b.Shot("light")
 
-	for _, label := range []string{"answer", "asked after", "bears"} {
+	for _, label := range []string{"answer", "asked after", "lines behind"} {
 		b.filter(label)
 		b.Await(visible(".probe"), "0")
 	}
@@ -97,7 +98,7 @@ func (b browser) readsATranscript() {
 	b.Await("all('#counts tbody tr').reduce((sum, row) => sum + Number(row.cells[1].textContent), 0)", strconv.Itoa(read.End.GitProcesses))
 	b.Shot("filtered")
 	filtered := b.Text(visible(".probe"))
-	b.visit(formats["html"], open(b.t, "forged-verdict"))
+	b.visit(formats["html"], replayed(b.t, forgeAPass(text)))
 	b.Await("one('.outcome').textContent + ' ' + one('.status').textContent + ' ' + "+onScreen("one('.status')"), "unconverged differs true")
 	b.Shot("forged")
 	b.Back()
@@ -129,14 +130,14 @@ func (b browser) followsAFindingAmongManyBranches() {
 	b.Await(visible(".reason.waived"), "1")
 	b.Await("one('.reason .more pre').textContent.trim().split('\\n').length", "30")
 	const zeta = "all('.reason').find((r) => r.textContent.includes('branch zeta'))"
-	const picked = "all(':target .bearing').filter((e) => e.checkVisibility()).map((e) => e.querySelector('pre').textContent).join()"
+	const picked = "all(':target .highlight').filter((e) => e.checkVisibility()).map((e) => e.querySelector('pre').textContent).join()"
 	for op, want := range map[string]string{
 		"refs":    `/^refs.heads.zeta is at \w+ "write second.txt"\ncompared with origin.zeta at .*\ncompared with origin.main/`,
 		"commits": `/^commit .*zeta.*write second.txt.*\ncommit .*write first.txt.*\ncompared with origin.zeta at .*\ncompared with origin.main/`,
 	} {
 		b.Text(fmt.Sprintf("all('.links a', %s).find((a) => a.textContent.endsWith(' %s')).click()", zeta, op))
 		b.Await(want+".test("+picked+") || "+picked, "true")
-		b.Await(onScreen("one(':target .bearing:not([hidden])')"), "true")
+		b.Await(onScreen("one(':target .highlight:not([hidden])')"), "true")
 		b.Shot("probe-" + op)
 		b.Text("history.back()")
 		b.Await("one(':target') === "+zeta+" && "+onScreen(zeta), "true")
@@ -175,7 +176,7 @@ func (b browser) readsAnOverview() {
 func (b browser) keepsEverythingText() {
 	b.View(390, 900, "light")
 	for _, f := range []format{formats["html"], formats["overview html"]} {
-		b.visit(f, tainted(b.t, hostile))
+		b.visit(f, tainted(b.t, recordLogin(b.t), hostile))
 		b.Await("document.images.length + ' ' + document.scripts.length + ' ' + document.body.innerText.includes('<img src=x')", "0 1 true")
 		b.Await(fits, "true")
 	}

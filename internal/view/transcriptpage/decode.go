@@ -36,7 +36,7 @@ func decodeAnswer(p transcripts.Probe, room int) []line {
 	}
 	text := head(raw, room)
 	lines, err := decode(q, text)
-	// A parser is right to object to an excerpt. If it objects to the whole, the reader must see all of it.
+	// An answer that was cut to fit is expected to end in a parse error. If a whole answer does not parse, show it raw.
 	if len(lines) == 0 || err != nil && len(text) == len(raw) {
 		lines = plainLines(text)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"io"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -63,14 +64,19 @@ func taint(v reflect.Value, text string) {
 	}
 }
 
-// tainted has the text in the transcript, and in what its replay derived. Ops keep their names, so that answers are decoded.
-func tainted(t testing.TB, text string) reading.Audit {
-	audit, clean := open(t, "valid"), open(t, "valid")
-	audit.Replayed.Report.Notes = []string{"a note"}
-	for i, site := range audit.Replayed.Report.Sites {
+// tainted has the text in the transcript, and in the report that is shown for it. Ops keep their names, so that answers are decoded.
+func tainted(t testing.TB, transcript, text string) reading.Audit {
+	audit, clean := replayed(t, transcript), replayed(t, transcript)
+	audit.Transcript.End.Notes = []string{"a note"}
+	sites := audit.Transcript.Sites
+	if audit.Replayed != nil {
+		audit.Replayed.Report.Notes = []string{"a note"}
+		sites = audit.Replayed.Report.Sites
+	}
+	for i, site := range sites {
 		for k := range site.Reasons {
-			audit.Replayed.Report.Sites[i].Reasons[k].WaivedBy = []verdict.Waiver{{Reason: "why"}}
-			audit.Replayed.Report.Sites[i].Reasons[k].ToWaive = []string{"code"}
+			sites[i].Reasons[k].WaivedBy = []verdict.Waiver{{Reason: "why"}}
+			sites[i].Reasons[k].ToWaive = []string{"code"}
 		}
 	}
 	audit.Causes = []string{"a cause"}
@@ -99,9 +105,15 @@ func markup(page string) []string {
 }
 
 func FuzzEverythingStaysText(f *testing.F) {
-	f.Add(hostile)
-	f.Add("\n  ::stop-commands::x\n<b>*a* <http://a> ![a](b)")
-	f.Add("`\\|</title>&lt;")
+	for _, text := range []string{hostile, "\n  ::stop-commands::x\n<b>*a* <http://a> ![a](b)", "`\\|</title>&lt;"} {
+		f.Add(text, true)
+		f.Add(text, false)
+	}
+	earlier, err := os.ReadFile(vectors + "valid.jsonl")
+	if err != nil {
+		f.Fatal(err)
+	}
+	current := recordLogin(f)
 	gfm := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
 	asPage := func(t *testing.T, name, out string) string {
 		if !strings.HasSuffix(name, "markdown") {
@@ -113,8 +125,12 @@ func FuzzEverythingStaysText(f *testing.F) {
 		}
 		return page.String()
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		read, harmless := tainted(t, "x"+text), tainted(t, "x")
+	f.Fuzz(func(t *testing.T, text string, replays bool) {
+		transcript := string(earlier)
+		if replays {
+			transcript = current
+		}
+		read, harmless := tainted(t, transcript, "x"+text), tainted(t, transcript, "x")
 		for name, format := range formats {
 			out := shown(t, format, read)
 			for line := range strings.SplitSeq(out, "\n") {

@@ -69,7 +69,8 @@ func TestJUnitFailsExactlyWhenTheRunDoesNotPass(t *testing.T) {
 		"two of one code":      {[]reading.Audit{atRisk}, [3]int{2, 1, 1}},
 		"two runs of one name": {[]reading.Audit{atRisk, atRisk}, [3]int{4, 2, 2}},
 		"damaged":              {[]reading.Audit{open(t, "dropped")}, [3]int{0, 1, 0}},
-		"forged":               {[]reading.Audit{open(t, "forged-verdict")}, [3]int{2, 2, 0}},
+		"forged":               {[]reading.Audit{replayed(t, forgeAPass(recordLogin(t)))}, [3]int{2, 2, 0}},
+		"earlier rules":        {[]reading.Audit{open(t, "valid")}, [3]int{2, 2, 0}},
 	} {
 		if got := junit(t, c.runs...); [3]int{got.Failures, got.Errors, got.Skipped} != c.want {
 			t.Errorf("%s: got %+v, want %v", name, got, c.want)

@@ -119,7 +119,7 @@ func (d *document) evidence(r *Run) {
 	}
 }
 
-// print keeps the document inert in a CI log, where it may well be printed.
+// print escapes any line that a CI runner would take for a command, since the document may be printed in a log.
 func (d *document) print(w io.Writer) error {
 	var out strings.Builder
 	for line := range strings.Lines(d.String()) {

@@ -11,7 +11,7 @@ import (
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
-// A glossary knows what a transcript's own answers call each commit.
+// A glossary has the ref names and the subject of each commit, taken from the transcript's own answers.
 type glossary struct {
 	names    map[string]*names
 	subjects map[string]string
@@ -101,7 +101,7 @@ func shortRef(name string) string {
 	return name
 }
 
-// clipName bounds what is repeated beside many lines.
+// clipName shortens a name or a subject, since it is repeated beside many lines.
 func clipName(s string) string { return clipTo(s, 120) }
 
 func clipTo(s string, longest int) string {

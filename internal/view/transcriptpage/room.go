@@ -7,6 +7,8 @@ import (
 	"github.com/converge-gate/converge-gate/transcripts"
 )
 
+// "Room" is a number of bytes of an input or an answer that a page may show.
+
 // recordSize is the least room that one record takes, since an empty line costs as much to lay out as a short one.
 const recordSize = 16
 
@@ -17,8 +19,8 @@ func separatorOf(s string) string {
 	return "\n"
 }
 
-// head returns as many whole records of raw as fit the room. Its cost does not
-// depend on the rest, which a transcript can repeat for free.
+// head returns as many whole records of raw as fit the room. It never looks at the rest,
+// since a small transcript can use one huge answer thousands of times.
 func head(raw string, room int) string {
 	text := raw[:min(len(raw), room)]
 	separator := separatorOf(text)

@@ -11,7 +11,7 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A Run is a transcript with what its replay found. There is no other way to show one.
+// A Run is a transcript together with the result of verifying it. Every format starts from a Run, so none can leave the status out.
 type Run struct {
 	transcript *transcripts.Transcript
 	trust      Trust

@@ -36,6 +36,21 @@ func open(t testing.TB, name string) reading.Audit {
 	return audit
 }
 
+// recordLogin returns a transcript of the current rules, of the same state as the valid vector.
+func recordLogin(t testing.TB) string {
+	t.Helper()
+	w := gittest.New(t)
+	w.In(w.Clone, `for name in docs fix-login release; do git worktree add -q -b $name .worktrees/$name; done
+		git worktree lock --reason 'on a removable drive' .worktrees/release
+		cd .worktrees/fix-login; echo retry >login.txt; git add login.txt; git commit -qm 'Retry the login once'; echo plan >plan.md`)
+	return transcripttest.Record(t, gate.Options{Dir: w.Clone})
+}
+
+// forgeAPass makes a transcript claim a pass that its answers do not give.
+func forgeAPass(text string) string {
+	return transcripttest.Rechain(strings.ReplaceAll(text, `"outcome":"unconverged"`, `"outcome":"converged"`))
+}
+
 // replayed verifies a transcript's text.
 func replayed(t testing.TB, text string) reading.Audit {
 	t.Helper()
@@ -100,7 +115,7 @@ func TestAnswersAreDecoded(t *testing.T) {
 }
 
 func TestMarkdownHasTheProbesThatReasonsCite(t *testing.T) {
-	text := shown(t, formats["markdown"], open(t, "valid"))
+	text := shown(t, formats["markdown"], replayed(t, recordLogin(t)))
 	mustHave(t, text, "# unconverged: ", "- **uncommitted** in `.worktrees/fix-login`: ", "> new        plan.md\n", "```sh\n")
 	if strings.Contains(text, "git version\n") {
 		t.Error("it has a probe that no reason cites")
@@ -159,7 +174,9 @@ func TestTheShowCommand(t *testing.T) {
 		{[]string{converged, vectors + "edited.jsonl"}, 1, "unknown: 2 runs (1 could not tell, 1 safe)"},
 		{[]string{vectors + "edited.jsonl"}, 1, "edited.jsonl is damaged"},
 		{[]string{vectors + "edited.jsonl", "--format", "junit"}, 1, `<error message="damaged: `},
-		{[]string{vectors + "forged-verdict.jsonl"}, 0, "differs: "},
+		{[]string{transcripttest.File(t, forgeAPass(recordLogin(t)))}, 0, "differs: "},
+		{[]string{vectors + "forged-verdict.jsonl"}, 0, "a pass, which is not confirmed"},
+		{[]string{valid, "--format", "json"}, 0, `"recorded": {`},
 		{[]string{vectors + "newer-format.jsonl"}, 3, "upgrade"},
 		{[]string{valid, "--format", "pdf"}, 2, "choose one of"},
 	} {

@@ -29,21 +29,21 @@ type step struct {
 	Result                string
 	Process, Failed       bool
 	Duration              time.Duration
-	Bearings              []bearing
+	Highlights            []highlight
 	Input, Answer, Errors []string
 }
 
 // A stepper turns the probes of one run into steps.
 type stepper struct {
 	glossary
-	checkout string
-	bearings map[int][]bearing
+	checkout   string
+	highlights map[int][]highlight
 }
 
 func (r *Run) stepper(wholeIDs bool) stepper {
 	g := newGlossary(r.transcript.Probes, r.view.Repository)
 	g.wholeIDs = wholeIDs
-	return stepper{g, r.view.Repository.Path, r.bearings(g)}
+	return stepper{g, r.view.Repository.Path, r.highlights(g)}
 }
 
 // step decodes as much of each of the probe's streams as fits the room.
@@ -53,8 +53,8 @@ func (st stepper) step(p transcripts.Probe, room int) step {
 		Seq: a.Seq, Parent: q.Parent, Op: q.Op, Site: q.Site, Duration: a.Duration,
 		Asks: cmp.Or(asks[q.Op], retiredAsks[q.Op], unknownOp), Brief: words.Line(st.brief(p)),
 		Process: len(a.Argv) > 0, Failed: failed(p), Result: cmp.Or(string(a.State), "not asked"),
-		Bearings: st.bearings[a.Seq],
-		Input:    st.spellAll(decodeInput(q, room)), Answer: st.spellAll(decodeAnswer(p, room)), Errors: st.spellAll(decodeErrors(a, room)),
+		Highlights: st.highlights[a.Seq],
+		Input:      st.spellAll(decodeInput(q, room)), Answer: st.spellAll(decodeAnswer(p, room)), Errors: st.spellAll(decodeErrors(a, room)),
 	}
 	if q.Again {
 		s.Asks += " It is asked a second time, to notice a change during the reading."

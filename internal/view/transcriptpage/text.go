@@ -74,7 +74,7 @@ func printStep(p *reporttext.Page, s step) {
 	} else {
 		p.Line("  ? " + s.Command)
 	}
-	for _, b := range s.Bearings {
+	for _, b := range s.Highlights {
 		p.Line("  * " + b.Title)
 		for _, line := range b.Lines {
 			p.Line("  *   " + line)

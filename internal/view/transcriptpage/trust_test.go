@@ -16,11 +16,20 @@ import (
 )
 
 func TestEveryViewSaysFirstWhetherTheTranscriptReproduces(t *testing.T) {
-	for vector, status := range map[string]reading.Status{
-		"valid": reading.Reproduced, "forged-verdict": reading.Differs, "missing-answer": reading.Differs, "other-rules": reading.OtherRules,
+	current := recordLogin(t)
+	for vector, c := range map[string]struct {
+		audit  reading.Audit
+		status reading.Status
+	}{
+		"an honest run":           {replayed(t, current), reading.Reproduced},
+		"a forged pass":           {replayed(t, forgeAPass(current)), reading.Differs},
+		"a missing answer":        {replayed(t, transcripttest.Rechain(strings.Replace(current, `"op":"status"`, `"op":"files"`, 1))), reading.Differs},
+		"a pass of earlier rules": {open(t, "forged-verdict"), reading.OtherRules},
+		"later rules":             {open(t, "other-rules"), reading.OtherRules},
 	} {
+		status := c.status
 		for name, f := range formats {
-			out := shown(t, f, open(t, vector))
+			out := shown(t, f, c.audit)
 			if _, body, isPage := strings.Cut(out, "<main>"); isPage {
 				out = body
 			}
@@ -44,7 +53,7 @@ func TestNoViewShowsARecordedRemedy(t *testing.T) {
 		status   reading.Status
 		remedies bool
 	}{
-		"earlier rules": {string(old), reading.Reproduced, true},
+		"earlier rules": {string(old), reading.OtherRules, false},
 		"current rules": {current, reading.Differs, true},
 		"later rules":   {strings.Replace(current, `"rules":`, `"rules":9999`, 1), reading.OtherRules, false},
 	} {
@@ -53,7 +62,13 @@ func TestNoViewShowsARecordedRemedy(t *testing.T) {
 			t.Errorf("%s: it is %s", name, audit.Status)
 		}
 		for formatName, f := range formats {
-			if strings.Contains(shown(t, f, audit), "EDITED") {
+			out := shown(t, f, audit)
+			if strings.HasSuffix(formatName, "json") && audit.OfEarlierRules() {
+				// Only the key "recorded", which follows the report, has the commands.
+				mustHave(t, out, "EDITED")
+				out, _, _ = strings.Cut(out, `"recorded": {`)
+			}
+			if strings.Contains(out, "EDITED") {
 				t.Errorf("%s: %s has the edit", name, formatName)
 			}
 		}

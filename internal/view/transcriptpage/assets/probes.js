@@ -35,11 +35,11 @@ function filterProbes() {
     "Search the output of show --format json.";
 }
 
-// showBearings keeps, of the lines that a probe shows first, those of the finding that the reader came from.
-function showBearings(probe, finding) {
-  const bearings = all(".bearing", probe);
-  const known = bearings.some((bearing) => bearing.dataset.finding === finding);
-  for (const bearing of bearings) bearing.hidden = known && bearing.dataset.finding !== finding;
+// showHighlights keeps, of the lines that a probe shows first, those of the finding that the reader came from.
+function showHighlights(probe, finding) {
+  const highlights = all(".highlight", probe);
+  const known = highlights.some((highlight) => highlight.dataset.finding === finding);
+  for (const highlight of highlights) highlight.hidden = known && highlight.dataset.finding !== finding;
 }
 
 // reveal opens what the address points at, even if a filter or a closed row hides it.
@@ -55,7 +55,7 @@ function reveal() {
     target.scrollIntoView({ block: "nearest" });
     return;
   }
-  showBearings(target, history.state?.finding ?? new URLSearchParams(location.search).get("finding"));
+  showHighlights(target, history.state?.finding ?? new URLSearchParams(location.search).get("finding"));
   target.scrollIntoView();
 }
 

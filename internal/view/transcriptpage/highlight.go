@@ -23,27 +23,27 @@ import (
 //
 // This only chooses lines to show first. It decides nothing, and the whole answer follows.
 
-// A bearing is the part of one answer that one finding rests on.
-type bearing struct {
-	// Finding is its number among the report's reasons, from 0.
+// A highlight is the part of one answer that one finding rests on.
+type highlight struct {
+	// Finding is the finding's number among the report's reasons, from 0.
 	Finding int
 	Title   string
 	// Lines are about the finding itself, and More counts those that are left out.
 	Lines []string
 	More  int
-	// Against is what its commits were compared with.
+	// Against names the refs that the finding's commits were compared with.
 	Against []string
 }
 
 const (
-	mostBearings = 4000
-	mostLines    = 50
-	mostAgainst  = 6
+	mostHighlights = 4000
+	mostLines      = 50
+	mostAgainst    = 6
 	// mostItems is how many of a finding's files are looked for.
 	mostItems = 200
 )
 
-// An indexed answer is decoded, with its lines by key.
+// An indexed is a decoded answer. Its map "at" finds the lines about a path, a ref or a commit.
 type indexed struct {
 	probe transcripts.Probe
 	lines []line
@@ -55,18 +55,18 @@ type indexed struct {
 	covered map[string]bool
 }
 
-// A picker finds the bearings of one run, within a fixed effort.
+// A picker finds the highlights of one run. It stops at fixed limits, since the transcript may be hostile.
 type picker struct {
 	glossary
 	report  report.Report
 	bySeq   map[int]transcripts.Probe
 	answers map[int]*indexed
-	// room is how much more may be decoded, and steps how many more commits may be visited.
+	// room is how many more bytes may be decoded, and steps how many more commits may be visited.
 	room, steps int
 }
 
-// bearings returns what bears on each finding, by the number of the probe.
-func (r *Run) bearings(g glossary) map[int][]bearing {
+// highlights returns the highlights of all findings, by the number of the probe that they are in.
+func (r *Run) highlights(g glossary) map[int][]highlight {
 	p := picker{glossary: g, report: r.result.Report, bySeq: map[int]transcripts.Probe{}, answers: map[int]*indexed{}, room: 8 << 20, steps: 2 << 20}
 	for _, asked := range r.transcript.Probes {
 		p.bySeq[asked.Answer.Seq] = asked
@@ -77,9 +77,9 @@ func (r *Run) bearings(g glossary) map[int][]bearing {
 			directories[site.Path] = *site.Directory
 		}
 	}
-	all, count := map[int][]bearing{}, 0
+	all, count := map[int][]highlight{}, 0
 	for i, f := range r.result.Findings {
-		if count >= mostBearings {
+		if count >= mostHighlights {
 			break
 		}
 		var cited []*indexed
@@ -125,7 +125,7 @@ func (p *picker) answer(seq int) *indexed {
 }
 
 func (p *picker) readGraph(a *indexed, room int) {
-	commits, _ := parse.Commits(head(a.probe.Answer.Stdout, room)) // an excerpt is cut off, and still of use
+	commits, _ := parse.Commits(head(a.probe.Answer.Stdout, room)) // the commits before the cut are still useful
 	a.commits = map[string]parse.Commit{}
 	var elsewhere []string
 	for _, c := range commits {
@@ -141,7 +141,7 @@ func (p *picker) readGraph(a *indexed, room int) {
 	input := head(a.probe.Question.Input, room)
 	p.room = max(0, p.room-sizeOf(input, room))
 	for _, record := range records(input) {
-		// One with no name is a commit in the history of one that has.
+		// Skip a commit that no ref names. It is an ancestor of a named one, which says more.
 		if id, excluded := strings.CutPrefix(record, "^"); excluded && p.names[id] != nil && len(a.against) <= mostAgainst {
 			a.against = append(a.against, id)
 		}
@@ -174,7 +174,8 @@ func (p *picker) commitsOf(f finding.Finding, cited []*indexed) (commits, agains
 	var compared []string
 	for _, a := range cited {
 		compared = append(compared, a.against...)
-		// The rules know which remotes count. So a walk is believed only if it finds as many commits as they did.
+		// Only the rules know which remotes count. So walk once stopping at what any remote has, and once
+		// without stopping, and use a walk only if it finds as many commits as the finding counts.
 		for _, stop := range []map[string]bool{a.covered, nil} {
 			if found := p.walk(a, tip, stop); len(found) == f.Count && len(found) > len(commits) {
 				commits = found
@@ -208,7 +209,7 @@ func (p *picker) pushedBase(commits []string, cited []*indexed) []string {
 // itemKeys spells a finding's files and refs as the answer to a question would.
 func itemKeys(f finding.Finding, tree string, q probe.Question) []string {
 	keys := []string{f.Holding.Ref}
-	// A walk starts further down than the working tree.
+	// The answer to a walk names files from the directory that was walked, and not from the top of the worktree.
 	start, _ := paths.Rel(tree, q.Path)
 	for _, item := range f.All[:min(len(f.All), mostItems)] {
 		name := strings.TrimPrefix(item.Name, start+"/")
@@ -223,10 +224,10 @@ func itemKeys(f finding.Finding, tree string, q probe.Question) []string {
 	return keys
 }
 
-// clipLine bounds a line that may be picked for many findings.
+// clipLine shortens a long line, since the same line may be repeated for many findings.
 func clipLine(s string) string { return clipTo(s, 400) }
 
-func (p *picker) pick(a *indexed, keys []string) bearing {
+func (p *picker) pick(a *indexed, keys []string) highlight {
 	var found []int
 	slices.Sort(keys)
 	total := 0
@@ -235,7 +236,7 @@ func (p *picker) pick(a *indexed, keys []string) bearing {
 		found = append(found, a.at[key][:min(len(a.at[key]), mostLines)]...)
 	}
 	slices.Sort(found)
-	var b bearing
+	var b highlight
 	for _, i := range found[:min(len(found), mostLines)] {
 		l := a.lines[i]
 		l.before = clipLine(l.before)
