@@ -1,8 +1,12 @@
-// Package witness holds the findings from which a proof is made.
+// Package witness defines the values from which a proof is made.
 //
-// Only the four rule packages mint witnesses, and only from answers. Each kind
-// keeps its testimony in a field of its own name, so that no conversion turns
-// one kind into another.
+// A witness says that one question about a site had a good answer, such as "this working tree is
+// clean", and lists the probes that showed it. A worktree is safe to remove only with three of
+// them: [Clean], [Elsewhere] and [Unclaimed]. The zero value of a witness proves nothing, so a
+// question that was skipped or that failed can never lead to "safe".
+//
+// Only the packages forest, dirt, reach and claim make witnesses. Each type names its field
+// differently, so that Go does not allow converting one type of witness into another.
 package witness
 
 import (
@@ -13,21 +17,28 @@ import (
 
 // A Claim is what a rule says it has shown about a site.
 type Claim struct {
-	Site     string
-	Message  string
-	RestsOn  []string
+	// Site is the site's name in the report.
+	Site string
+	// Message says what was shown, as in "nothing is staged".
+	Message string
+	// RestsOn names the copies that the claim relies on, such as a branch on a remote.
+	RestsOn []string
+	// SetAside names what was found and judged to contain no work, such as "node_modules".
 	SetAside []string
 }
 
-// Testimony is a claim with the probes behind it. Without probes it is void.
+// Testimony is the content of a witness: a claim, and the sequence numbers of the probes that show
+// it.
 type Testimony struct {
 	Claim
 	Probes []int
 }
 
-// Void reports whether the testimony proves nothing.
+// Void reports whether the testimony cites no probe, and so proves nothing.
 func (t Testimony) Void() bool { return len(t.Probes) == 0 }
 
+// testify returns void testimony unless the claim names a site and every probe was answered and
+// recorded.
 func testify(c Claim, answers []probe.Answer) Testimony {
 	if c.Site == "" {
 		return Testimony{}
@@ -43,10 +54,10 @@ func testify(c Claim, answers []probe.Answer) Testimony {
 	return Testimony{c, slices.Compact(probes)}
 }
 
-// Clean says that a working tree holds nothing found nowhere else.
+// Clean says that a working tree has no file that would be lost with it.
 type Clean struct{ clean Testimony }
 
-// NewClean mints a Clean.
+// NewClean makes a Clean from the answers that show the claim.
 func NewClean(c Claim, from ...probe.Answer) Clean { return Clean{testify(c, from)} }
 
 // Testimony returns what was shown.
@@ -55,7 +66,7 @@ func (w Clean) Testimony() Testimony { return w.clean }
 // Elsewhere says that all of a site's commits exist elsewhere.
 type Elsewhere struct{ elsewhere Testimony }
 
-// NewElsewhere mints an Elsewhere.
+// NewElsewhere makes an Elsewhere from the answers that show the claim.
 func NewElsewhere(c Claim, from ...probe.Answer) Elsewhere { return Elsewhere{testify(c, from)} }
 
 // Testimony returns what was shown.
@@ -64,7 +75,7 @@ func (w Elsewhere) Testimony() Testimony { return w.elsewhere }
 // Unclaimed says that nobody else is using a site.
 type Unclaimed struct{ unclaimed Testimony }
 
-// NewUnclaimed mints an Unclaimed.
+// NewUnclaimed makes an Unclaimed from the answers that show the claim.
 func NewUnclaimed(c Claim, from ...probe.Answer) Unclaimed { return Unclaimed{testify(c, from)} }
 
 // Testimony returns what was shown.
@@ -73,7 +84,7 @@ func (w Unclaimed) Testimony() Testimony { return w.unclaimed }
 // NothingStaged says that the index of a site with no working tree equals its HEAD.
 type NothingStaged struct{ nothingStaged Testimony }
 
-// NewNothingStaged mints a NothingStaged.
+// NewNothingStaged makes a NothingStaged from the answers that show the claim.
 func NewNothingStaged(c Claim, from ...probe.Answer) NothingStaged {
 	return NothingStaged{testify(c, from)}
 }
@@ -81,13 +92,15 @@ func NewNothingStaged(c Claim, from ...probe.Answer) NothingStaged {
 // Testimony returns what was shown.
 func (w NothingStaged) Testimony() Testimony { return w.nothingStaged }
 
-// NoBytes says that a site has no files of its own.
+// NoBytes says that a site has no files of its own. Examples are an empty directory, a bare
+// repository, and a worktree whose directory was deleted.
 type NoBytes struct {
 	noBytes      Testimony
 	unregistered bool
 }
 
-// NewNoBytes mints a NoBytes for a site that git may or may not know.
+// NewNoBytes makes a NoBytes from the answers that show the claim. registered says whether git
+// knows the site.
 func NewNoBytes(c Claim, registered bool, from ...probe.Answer) NoBytes {
 	return NoBytes{testify(c, from), !registered}
 }
@@ -95,5 +108,6 @@ func NewNoBytes(c Claim, registered bool, from ...probe.Answer) NoBytes {
 // Testimony returns what was shown.
 func (w NoBytes) Testimony() Testimony { return w.noBytes }
 
-// Registered reports whether git knows the site, so that it has more to prove.
+// Registered reports whether git knows the site. Such a site has an index and a HEAD, so its proof
+// also needs [NothingStaged], [Elsewhere] and [Unclaimed].
 func (w NoBytes) Registered() bool { return !w.unregistered }

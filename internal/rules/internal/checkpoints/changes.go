@@ -13,8 +13,8 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Changes returns all that a checkpoint of a working tree has to hold: the
-// uncommitted files, and those that only their filter could compare.
+// Changes returns what a checkpoint of a working tree has to contain: the uncommitted files, and
+// the files that cannot be compared without running their clean filter.
 func Changes(site *forest.Site, found dirt.Result) []finding.Change {
 	items, doubtful := slices.Clone(found.Work.Items), map[string]bool{}
 	for _, r := range found.Reasons {
@@ -35,7 +35,7 @@ func Changes(site *forest.Site, found dirt.Result) []finding.Change {
 		}
 	}
 	status := found.Status.Value
-	listed := newOthers(status)
+	listed := listNotTracked(status)
 	for _, s := range status.Changes {
 		c, isItem := byName[s.Path]
 		if !isItem {
@@ -45,7 +45,8 @@ func Changes(site *forest.Site, found dirt.Result) []finding.Change {
 		case s.Conflicted:
 			c.Staged = []parse.Content{s.Base, s.Ours, s.Theirs}
 		case s.Staged == 'D':
-			// After git rm --cached the file is still there. If it is ignored now, it is no part of this.
+			// After "git rm --cached" the file is still on disk. It belongs in the checkpoint if it
+			// is untracked, and not if it is ignored.
 			c.Staged, c.Tracked = []parse.Content{{}}, false
 			isUntracked, isListed := listed.nearest(s.Path)
 			c.OnDisk, c.Uncached = site.Tree && isUntracked, isListed
@@ -59,7 +60,8 @@ func Changes(site *forest.Site, found dirt.Result) []finding.Change {
 	return slices.SortedFunc(maps.Values(byName), func(a, b finding.Change) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// namesAtRisk returns the names of the files that a working tree's uncommitted reasons are about.
+// namesAtRisk returns the names of the uncommitted files that a commit could save and that are
+// still reported.
 func namesAtRisk(found dirt.Result) map[string]bool {
 	names := map[string]bool{}
 	for _, r := range found.Reasons {
@@ -72,11 +74,11 @@ func namesAtRisk(found dirt.Result) map[string]bool {
 	return names
 }
 
-// others has the paths that a status lists as not tracked. The value is false for one that is ignored.
-type others map[string]bool
+// notTracked has the paths that a status lists as untracked (true) or as ignored (false).
+type notTracked map[string]bool
 
-func newOthers(status parse.Status) others {
-	listed := others{}
+func listNotTracked(status parse.Status) notTracked {
+	listed := notTracked{}
 	for _, entry := range status.Untracked {
 		listed[strings.TrimSuffix(entry, "/")] = true
 	}
@@ -86,8 +88,9 @@ func newOthers(status parse.Status) others {
 	return listed
 }
 
-// nearest says what the nearest entry at or above a path is, and whether there is one.
-func (listed others) nearest(name string) (untracked, found bool) {
+// nearest finds the closest entry at or above a path. It reports whether that entry is untracked,
+// and whether there is one at all.
+func (listed notTracked) nearest(name string) (untracked, found bool) {
 	for p := range paths.Upward(name) {
 		if untracked, ok := listed[p]; ok {
 			return untracked, true

@@ -1,16 +1,26 @@
-// Package checkpoints finds uncommitted work in the checkpoints that a remote has.
+// Package checkpoints finds out whether a working tree's uncommitted files are already saved in a
+// checkpoint.
 //
-// A checkpoint of a working tree is a commit on a branch under checkpoint/. Its first
-// parent is HEAD and its tree has the files. Its other parents have the staged
-// versions, and the checkpoint before it. Nothing in it is taken on trust:
+// A checkpoint of a working tree is a commit on a branch under checkpoint/, on a remote or in the
+// sibling bare repository:
 //
-//  1. [Find] asks for the parents of each such branch that is known to be elsewhere.
-//  2. For a working tree, a few of those on top of its HEAD are tried, its own first.
-//  3. A path is proved when its file equals the checkpoint's, as git compares them, and
-//     each of its staged versions is in the checkpoint or a parent (compare.go).
-//  4. Package dirt drops the proved paths from its findings, and mints the witness.
+//	A --- H ------- C    C is the checkpoint: its tree has the files as they are on disk
+//	               /|    H is HEAD, and is C's first parent
+//	              S |    S has the staged versions, if they differ from the files
+//	                P    P is the previous checkpoint, if there was one
 //
-// A question that fails here proves nothing, and so adds no reason: the work stays uncommitted.
+// Neither the branch's name nor the commit's message is trusted. Every file is compared:
+//
+//  1. [Find] asks for the parents of each such branch that is known to exist elsewhere.
+//  2. [List.Prove] tries a few of the checkpoints whose first parent is the working tree's HEAD,
+//     starting with those named after that working tree.
+//  3. A path is proved if its file equals the one in the checkpoint, and each of its staged
+//     versions is in the checkpoint or in one of its parents (compare.go).
+//  4. Package dirt drops the proved paths from its findings, and makes the witness if no reason is
+//     left.
+//
+// A question that fails here adds no reason. It proves nothing, so the files are still reported as
+// uncommitted.
 package checkpoints
 
 import (
@@ -29,18 +39,23 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// mostTried bounds the questions for one working tree, however many others share its HEAD.
+// mostTried is how many checkpoints are compared with one working tree. Many worktrees can share a
+// HEAD, and each can have a checkpoint on top of it.
 const mostTried = 3
 
-// A checkpoint is a branch elsewhere, with its commit's parents.
+// A checkpoint is a checkpoint branch that exists elsewhere, with its commit.
 type checkpoint struct {
 	reach.RemoteBranch
 	commit parse.Commit
+	// listed is the answer that gave the commit's parents.
 	listed probe.Answer
-	// objects is the bare's object directory, for a checkpoint there. Nothing keeps its commit in the clone.
+	// objects is the object directory of the sibling bare repository, if that has any checkpoint.
+	// Git has to look there, since no ref keeps such a commit in the clone.
 	objects string
-	// pointersOnly is set if it may name LFS objects that never left this machine. Save uploads them, whatever the hooks do.
-	pointersOnly bool
+	// mayLackLFSObjects is set if the repository uses LFS and the checkpoint was not made by save.
+	// A plain push without the LFS hook sends only the pointers, whereas save always uploads the
+	// objects.
+	mayLackLFSObjects bool
 }
 
 // A List has the checkpoints of one repository.
@@ -72,7 +87,7 @@ func Find(t *inquiry.Task, f *forest.Forest, commits *reach.Result) List {
 	var list List
 	for _, b := range branches {
 		if c, ok := byID[b.ID]; ok {
-			list = append(list, checkpoint{b, c, got.Answer, objects, UsesLFS(f) && !bySave.MatchString(b.Name)})
+			list = append(list, checkpoint{b, c, got.Answer, objects, UsesLFS(f) && !madeBySave.MatchString(b.Name)})
 		}
 	}
 	return list
@@ -83,7 +98,8 @@ func UsesLFS(f *forest.Forest) bool {
 	return f.Root.Admin.Has("lfs") || f.Config.Value.Get("lfs", "", "storage") != ""
 }
 
-// Prove returns what the best checkpoint shows of a working tree, and the branch that it is.
+// Prove compares a working tree's uncommitted files with the likeliest checkpoints. It returns the
+// result for the checkpoint that has the most of them, and that checkpoint's branch.
 func (list List) Prove(t *inquiry.Task, site *forest.Site, found dirt.Result) (best dirt.Checkpoint, on reach.RemoteBranch) {
 	items := slices.DeleteFunc(Changes(site, found), func(c finding.Change) bool { return !c.AtRisk })
 	changes := singleFiles(items)
@@ -103,7 +119,8 @@ func (list List) Prove(t *inquiry.Task, site *forest.Site, found dirt.Result) (b
 	return best, on
 }
 
-// singleFiles puts the files of each directory in its place.
+// singleFiles replaces each item that stands for a directory, such as "target/", with the files
+// under it.
 func singleFiles(items []finding.Change) []finding.Change {
 	var changes []finding.Change
 	for _, item := range items {
@@ -118,7 +135,8 @@ func singleFiles(items []finding.Change) []finding.Change {
 	return changes
 }
 
-// provedItems returns the names of the files that were proved, and of the directories all of whose files were.
+// provedItems returns the names of the items that were proved. An item for a directory is proved
+// only if all its files are.
 func provedItems(items []finding.Change, proved map[string]bool) []string {
 	var names []string
 	for _, item := range items {
@@ -130,31 +148,33 @@ func provedItems(items []finding.Change, proved map[string]bool) []string {
 	return names
 }
 
-// candidates returns the few checkpoints on top of head that are likeliest to be this site's.
+// candidates returns up to mostTried checkpoints whose first parent is head. Those that are named
+// after this site come first and, among equals, the newest.
 func (list List) candidates(site *forest.Site, head string) List {
 	leaf := TreeLeaf(site)
-	foreign := func(c checkpoint) int {
+	rank := func(c checkpoint) int {
 		name := path.Base(c.Name)
 		switch {
 		case name == leaf, strings.HasSuffix(name, "-"+leaf):
 			return 0
-		case strings.HasPrefix(name, leaf+"-"): // a remedy's
+		case strings.HasPrefix(name, leaf+"-"): // made by a remedy's git commands
 			return 1
 		}
 		return 2
 	}
 	var onTop List
 	for _, c := range list {
-		if c.pointersOnly {
+		if c.mayLackLFSObjects {
 			continue
 		}
-		// Nothing shows that a checkpoint is on top of an unborn HEAD, but its name.
-		if head == "" && foreign(c) < 2 || head != "" && len(c.commit.Parents) > 0 && c.commit.Parents[0] == head {
+		// On a branch with no commit yet there is no parent to compare, so only the checkpoint's
+		// name connects it with this site.
+		if head == "" && rank(c) < 2 || head != "" && len(c.commit.Parents) > 0 && c.commit.Parents[0] == head {
 			onTop = append(onTop, c)
 		}
 	}
 	slices.SortStableFunc(onTop, func(a, b checkpoint) int {
-		return cmp.Or(cmp.Compare(foreign(a), foreign(b)), cmp.Compare(b.commit.Time, a.commit.Time))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.commit.Time, a.commit.Time))
 	})
 	return onTop[:min(len(onTop), mostTried)]
 }

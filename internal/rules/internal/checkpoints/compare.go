@@ -13,21 +13,24 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A comparison is that of one working tree with one checkpoint.
+// A comparison is the state of comparing one working tree with one checkpoint.
 type comparison struct {
 	*inquiry.Ledger
 	site    *forest.Site
 	found   dirt.Result
 	objects string
-	// status has what the status said of each tracked path.
+	// status has the entry of git status for each changed tracked path.
 	status map[string]parse.Change
 	// saved has the checkpoint's version of each path.
 	saved map[string]parse.Content
+	// stats says what is on disk at each path.
 	stats map[string]parse.Stat
+	// shown is the result so far.
 	shown dirt.Checkpoint
 }
 
-// compare narrows the changes down, step by step, to those that the checkpoint has.
+// compare finds out which of the changes the checkpoint has. Each step proves some changes or rules
+// them out, and passes the undecided ones to the next. If any question fails, nothing is proved.
 func compare(t *inquiry.Task, site *forest.Site, found dirt.Result, changes []finding.Change, with checkpoint) dirt.Checkpoint {
 	c := &comparison{Ledger: site.Ledger(), site: site, found: found, objects: with.objects, status: map[string]parse.Change{}}
 	for _, s := range found.Status.Value.Changes {
@@ -37,11 +40,11 @@ func compare(t *inquiry.Task, site *forest.Site, found dirt.Result, changes []fi
 	if !c.Settled() {
 		return dirt.Checkpoint{}
 	}
-	changes = c.keepStaged(t, with.commit.Parents, changes)
-	changes = c.settleAbsent(t, changes)
-	changes = c.settleEqual(t, changes)
-	changes = c.settlePointers(t, changes)
-	c.settleFiltered(t, changes)
+	changes = c.withStagedSaved(t, with.commit.Parents, changes)
+	changes = c.proveWithoutFile(t, changes)
+	changes = c.proveEqual(t, changes)
+	changes = c.provePointers(t, changes)
+	c.noteFiltered(t, changes)
 	if !c.Settled() {
 		return dirt.Checkpoint{}
 	}
@@ -58,6 +61,8 @@ func namesOf(changes []finding.Change) []string {
 	return names
 }
 
+// versionsIn returns the mode and object that each path has in a commit. A path that the commit
+// lacks has the zero value.
 func (c *comparison) versionsIn(t *inquiry.Task, commit string, changes []finding.Change) map[string]parse.Content {
 	q := c.site.Git().Question(probe.Versions)
 	q.Objects = c.objects
@@ -72,13 +77,14 @@ func (c *comparison) versionsIn(t *inquiry.Task, commit string, changes []findin
 	return versions
 }
 
-// keepStaged returns the changes all of whose staged versions are in the checkpoint or in one of its parents.
-func (c *comparison) keepStaged(t *inquiry.Task, parents []string, changes []finding.Change) []finding.Change {
+// withStagedSaved returns the changes whose staged versions are all in the checkpoint or in one of
+// its parents. A change with nothing staged is always returned.
+func (c *comparison) withStagedSaved(t *inquiry.Task, parents []string, changes []finding.Change) []finding.Change {
 	trees := []map[string]parse.Content{c.saved}
 	lacking := func(change finding.Change) bool {
 		return slices.ContainsFunc(change.Staged, func(version parse.Content) bool {
 			if version.ID == "" && len(change.Staged) > 1 {
-				return false // a side that the conflict does not have
+				return false // the conflict has no such side, as when both branches added the file
 			}
 			return !slices.ContainsFunc(trees, func(tree map[string]parse.Content) bool {
 				there, asked := tree[change.Name]
@@ -86,21 +92,24 @@ func (c *comparison) keepStaged(t *inquiry.Task, parents []string, changes []fin
 			})
 		})
 	}
-	// Save gives a checkpoint HEAD, at most three trees of staged versions, and the one before it.
+	// A checkpoint that save made has at most five parents: HEAD, three commits of staged versions
+	// for the sides of a conflict, and the previous checkpoint.
 	const mostParents = 5
 	for _, parent := range parents[:min(len(parents), mostParents)] {
-		open := slices.DeleteFunc(slices.Clone(changes), func(change finding.Change) bool { return !lacking(change) })
-		if len(open) == 0 {
+		undecided := slices.DeleteFunc(slices.Clone(changes), func(change finding.Change) bool { return !lacking(change) })
+		if len(undecided) == 0 {
 			break
 		}
-		trees = append(trees, c.versionsIn(t, parent, open))
+		trees = append(trees, c.versionsIn(t, parent, undecided))
 	}
 	return slices.DeleteFunc(slices.Clone(changes), lacking)
 }
 
-// settleAbsent proves the changes that have no file to compare, and returns those whose file the checkpoint may have.
-func (c *comparison) settleAbsent(t *inquiry.Task, changes []finding.Change) []finding.Change {
-	var onDisk, open []finding.Change
+// proveWithoutFile proves the changes that have no file to compare: those that are only staged, and
+// files that are missing both here and in the checkpoint. It returns the changes that have a file
+// on both sides.
+func (c *comparison) proveWithoutFile(t *inquiry.Task, changes []finding.Change) []finding.Change {
+	var onDisk, undecided []finding.Change
 	for _, change := range changes {
 		if change.OnDisk {
 			onDisk = append(onDisk, change)
@@ -111,23 +120,26 @@ func (c *comparison) settleAbsent(t *inquiry.Task, changes []finding.Change) []f
 	c.stats = Stat(t, c.Ledger, c.site, namesOf(onDisk))
 	for _, change := range onDisk {
 		kind := c.stats[change.Name].Kind
-		// The files in a directory that took a file's place are changes of their own.
+		// If a directory has replaced a tracked file, the file is gone. The files in that directory
+		// are separate changes.
 		gone := kind == listing.Absent || kind == listing.Dir && c.status[change.Name].FileMode == noMode
 		switch saved := c.saved[change.Name].ID != ""; {
 		case gone && !saved:
 			c.shown.Has = append(c.shown.Has, change.Name)
 		case saved && !gone:
-			open = append(open, change)
+			undecided = append(undecided, change)
 		}
 	}
-	return open
+	return undecided
 }
 
-// noMode is what a status gives for a file that is not there.
+// noMode is the mode that git status gives for a missing file.
 const noMode = "000000"
 
-// settleEqual has git compare the files with the checkpoint's, under its own rules for line ends and modes.
-func (c *comparison) settleEqual(t *inquiry.Task, changes []finding.Change) []finding.Change {
+// proveEqual proves the files that git finds equal to the checkpoint's, under its own rules for
+// line ends and modes. It returns the regular files that differ but have the same mode, since a
+// filter may explain the difference.
+func (c *comparison) proveEqual(t *inquiry.Task, changes []finding.Change) []finding.Change {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -138,23 +150,25 @@ func (c *comparison) settleEqual(t *inquiry.Task, changes []finding.Change) []fi
 	}
 	got := inquiry.Get(t, c.Ledger, c.unfiltered(probe.Recheck, entries), parse.Modified(len(entries)))
 	differs := setOf(got.Value)
-	var open []finding.Change
+	var undecided []finding.Change
 	for _, change := range changes {
 		saved := c.saved[change.Name]
 		switch {
 		case saved.Mode == parse.GitlinkMode && !slices.Contains(c.found.Submodules, change.Name):
-			// Git takes any directory that is no repository for equal to any commit.
+			// This is not proved. Git calls a directory with no repository in it equal to any
+			// submodule commit.
 		case !differs[change.Name]:
 			c.shown.Has = append(c.shown.Has, change.Name)
 		case c.stats[change.Name].Kind == listing.File && saved.Mode == cmp.Or(c.status[change.Name].FileMode, c.stats[change.Name].Mode):
-			open = append(open, change)
+			undecided = append(undecided, change)
 		}
 	}
-	return open
+	return undecided
 }
 
-// settlePointers proves the files whose LFS pointer the checkpoint has, and returns the others.
-func (c *comparison) settlePointers(t *inquiry.Task, changes []finding.Change) []finding.Change {
+// provePointers proves the files for which the checkpoint has a matching LFS pointer, and returns
+// the others.
+func (c *comparison) provePointers(t *inquiry.Task, changes []finding.Change) []finding.Change {
 	if len(changes) == 0 || !slices.Contains(c.found.Filters, "lfs") {
 		return changes
 	}
@@ -168,38 +182,41 @@ func (c *comparison) settlePointers(t *inquiry.Task, changes []finding.Change) [
 	if !got.OK {
 		return nil
 	}
-	var open []finding.Change
+	var undecided []finding.Change
 	for i, change := range changes {
 		if got.Value[i].Text == "lfs" {
 			c.shown.Has = append(c.shown.Has, change.Name)
 		} else {
-			open = append(open, change)
+			undecided = append(undecided, change)
 		}
 	}
-	return open
+	return undecided
 }
 
-// settleFiltered finds the files that the checkpoint may well have, though only their filter could tell.
-func (c *comparison) settleFiltered(t *inquiry.Task, changes []finding.Change) {
-	if len(changes) == 0 || len(c.found.Cleaning) == 0 {
+// noteFiltered records the files that have a clean filter. The checkpoint may have them, but only
+// running the filter could show that.
+func (c *comparison) noteFiltered(t *inquiry.Task, changes []finding.Change) {
+	if len(changes) == 0 || len(c.found.CleanFilters) == 0 {
 		return
 	}
 	got := inquiry.Get(t, c.Ledger, c.unfiltered(probe.Attributes, namesOf(changes)), parse.Counted(len(changes), parse.Attributes))
 	for i, change := range changes {
-		if got.OK && slices.Contains(c.found.Cleaning, got.Value[i]) {
+		if got.OK && slices.Contains(c.found.CleanFilters, got.Value[i]) {
 			c.shown.Filtered = append(c.shown.Filtered, change.Name)
 		}
 	}
 }
 
-// unfiltered returns a question that may read working files, and so must not run filters.
+// unfiltered returns a question for git with every filter driver turned off. Git may read working
+// files to answer it, and a filter is a program that could write.
 func (c *comparison) unfiltered(op probe.Op, input []string) probe.Question {
 	q := c.site.Git().Question(op)
 	q.Input, q.Filters = string(probe.ListOf(input...)), probe.ListOf(c.found.Filters...)
 	return q
 }
 
-// Stat says what is at each path of a working tree. It is empty if that could not be had.
+// Stat says what is at each of the named paths in a working tree. The result is empty if the
+// question fails.
 func Stat(t *inquiry.Task, l *inquiry.Ledger, site *forest.Site, names []string) map[string]parse.Stat {
 	stats := map[string]parse.Stat{}
 	if len(names) == 0 {

@@ -7,13 +7,14 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
 )
 
-// Landed returns the checkpoints on remotes whose latest work is on a target.
+// Landed returns the checkpoints on remotes whose saved work has landed on a target, such as the
+// default branch.
 func (list List) Landed(t *inquiry.Task, commits *reach.Result) []finding.LandedCheckpoint {
 	work, stashes := graph.Set{}, graph.Set{}
 	for _, c := range list {
 		if c.Remote != "" {
-			work[c.work()] = true
-			stashes[c.work()] = ofStash.MatchString(c.Name)
+			work[c.savedCommit()] = true
+			stashes[c.savedCommit()] = ofStash.MatchString(c.Name)
 		}
 	}
 	if len(work) == 0 {
@@ -22,16 +23,18 @@ func (list List) Landed(t *inquiry.Task, commits *reach.Result) []finding.Landed
 	targets := commits.LandedOn(t, work.Sorted(), stashes)
 	var landed []finding.LandedCheckpoint
 	for _, c := range list {
-		if target := targets[c.work()]; target != "" && c.Remote != "" {
+		if target := targets[c.savedCommit()]; target != "" && c.Remote != "" {
 			landed = append(landed, finding.LandedCheckpoint{Remote: c.Remote, Branch: c.Name, Commit: c.ID, Target: target})
 		}
 	}
 	return landed
 }
 
-// work returns the commit that a checkpoint was made to keep.
-func (c checkpoint) work() string {
-	if labelOnly.MatchString(c.Name) && len(c.commit.Parents) > 0 {
+// savedCommit returns the commit that a checkpoint was made to save. For the checkpoint of a branch
+// or another commit, that is the first parent. For that of a working tree, it is the checkpoint
+// itself.
+func (c checkpoint) savedCommit() string {
+	if ofCommit.MatchString(c.Name) && len(c.commit.Parents) > 0 {
 		return c.commit.Parents[0]
 	}
 	return c.ID

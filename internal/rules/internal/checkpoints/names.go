@@ -12,15 +12,20 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// Save names a checkpoint checkpoint/CLONE/LEAF, and a remedy checkpoint/LEAF-ID.
+// These patterns match the names of checkpoint branches. Save uses checkpoint/CLONE/LEAF, where
+// CLONE is ten hexadecimal digits, as in checkpoint/0123456789/branch-login. A remedy's git
+// commands use checkpoint/LEAF-ID.
 var (
-	bySave = regexp.MustCompile(`^checkpoint[/-][0-9a-f]{10}[/-]`)
-	// labelOnly matches those that save makes of a commit. Their tips add only the label to their first parent.
-	labelOnly = regexp.MustCompile(bySave.String() + `(branch|stash|head|ref|commit)\b`)
-	ofStash   = regexp.MustCompile(`^checkpoint[/-]([0-9a-f]{10}[/-])?stash-[0-9a-f]{10}(-[0-9]+)?$`)
+	madeBySave = regexp.MustCompile(`^checkpoint[/-][0-9a-f]{10}[/-]`)
+	// ofCommit matches the checkpoints that save makes of a branch, a stash entry or another
+	// commit. The tip of such a checkpoint only adds a label, and the saved work is its first
+	// parent.
+	ofCommit = regexp.MustCompile(madeBySave.String() + `(branch|stash|head|ref|commit)\b`)
+	ofStash  = regexp.MustCompile(`^checkpoint[/-]([0-9a-f]{10}[/-])?stash-[0-9a-f]{10}(-[0-9]+)?$`)
 )
 
-// TreeLeaf returns the last part of the name of a working tree's checkpoint.
+// TreeLeaf returns the last part of the name of a working tree's checkpoint: "files" for the main
+// working tree, and "files-login" for the worktree login.
 func TreeLeaf(site *forest.Site) string {
 	if site.Admin.Name == "" {
 		return "files"
@@ -28,8 +33,9 @@ func TreeLeaf(site *forest.Site) string {
 	return "files-" + slug(site.Admin.Name)
 }
 
-// TipLeaf returns the last part of the name of a tip's checkpoint. What can move
-// keeps its name, so that its checkpoint moves with it. What cannot is named by its commit.
+// TipLeaf returns the last part of the name of a tip's checkpoint. A branch, a ref or a HEAD can
+// move, so its checkpoint is named after it, as in "branch-login", and the next save updates that
+// checkpoint. A stash entry or any other commit is named by its id, as in "stash-1a2b3c4d5e".
 func TipLeaf(tip *reach.Tip) string {
 	switch {
 	case tip.Kind == report.BranchHolding:
@@ -48,8 +54,9 @@ func TipLeaf(tip *reach.Tip) string {
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
 
-// slug returns a word that is safe in a ref on any file system. Where that takes
-// something out of the name, a checksum keeps it apart from the names that look like it.
+// slug turns a name into a word that is safe in a ref on any file system. If that changes the name,
+// a checksum of the original is appended. So "fix/login" and "Fix-Login" do not collide with each
+// other, nor with "fix-login".
 func slug(name string) string {
 	const longest = 60
 	word := notInSlug.ReplaceAllString(strings.ToLower(name), "-")

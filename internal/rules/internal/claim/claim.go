@@ -1,11 +1,14 @@
-// Package claim answers the fourth question: does someone else claim a site?
+// Package claim answers the fourth question: is somebody else using a site?
 //
-// A claim holds no work, but whoever makes it may be about to. In turn it looks for:
+// A site can have no work in it and still be unsafe to remove, because somebody is about to make
+// some there. A claim is any sign of that:
 //
-//  1. a lock file that the caller named, which claims every site;
-//  2. other processes whose working directory is in a linked site;
-//  3. a change within --min-idle;
-//  4. git's own marks: index.lock, a worktree lock, a paused operation.
+//  1. A lock file that the caller named is held. That claims every site.
+//  2. Another process, such as a shell, has its working directory in the site. The clone's own
+//     site is exempt.
+//  3. Something in the site changed more recently than --min-idle allows.
+//  4. The site's git directory has an index.lock, a lock from "git worktree lock", or a paused
+//     operation such as a rebase.
 package claim
 
 import (
@@ -23,19 +26,21 @@ import (
 
 // Options are the caller's choices.
 type Options struct {
+	// LockFiles are files on which another program holds an advisory lock while it works.
 	LockFiles []string
-	MinIdle   time.Duration
+	// MinIdle is how long a site must have been left unchanged. Zero turns that test off.
+	MinIdle time.Duration
 }
 
 // A Result says who claims one site.
 type Result struct {
 	*inquiry.Ledger
-	// Unclaimed is minted when there is no reason.
+	// Unclaimed is the witness. It is made only if there is no reason and git knows the site.
 	Unclaimed witness.Unclaimed
 }
 
-// Ask answers for each of the sites. Those that git does not know can still be
-// in use, or under the caller's lock.
+// Ask looks for claims on each of the sites. That includes the sites that git does not know, since
+// a process can work in a plain directory too.
 func Ask(t *inquiry.Task, f *forest.Forest, sites []*forest.Site, options Options) map[*forest.Site]*Result {
 	results := map[*forest.Site]*Result{}
 	locks := f.Root.Ledger()
@@ -63,6 +68,7 @@ func Ask(t *inquiry.Task, f *forest.Forest, sites []*forest.Site, options Option
 	return results
 }
 
+// tryLocks adds a reason for each lock file that is held.
 func tryLocks(t *inquiry.Task, l *inquiry.Ledger, files []string) {
 	for _, file := range files {
 		if got := inquiry.Get(t, l, l.About(probe.Lock, file), parse.One); got.OK && got.Value.Text != "free" {
@@ -74,8 +80,11 @@ func tryLocks(t *inquiry.Task, l *inquiry.Ledger, files []string) {
 	}
 }
 
+// pidInReason finds a process id in the reason that was given to "git worktree lock", as in "agent
+// (pid 4242)".
 var pidInReason = regexp.MustCompile(`(?i)\b(?:pid|process(?: id)?)\b[ :=#"]{0,4}(\d{1,9})\b`)
 
+// checkLocks adds a reason for an index.lock, and one for a lock from "git worktree lock".
 func (r *Result) checkLocks(t *inquiry.Task, a *forest.Admin) {
 	if a.Has("index.lock") {
 		r.Add(verdict.Reason{
@@ -93,7 +102,8 @@ func (r *Result) checkLocks(t *inquiry.Task, a *forest.Admin) {
 		summary += ": " + why
 	}
 	message := summary
-	// A dead holder does not lift the lock: its id may belong to another machine or container.
+	// The message says whether the process is running, but the lock counts either way: the id may
+	// be that of a process on another machine or in a container.
 	if pid := pidInReason.FindStringSubmatch(file.Value.Text); pid != nil {
 		if alive := inquiry.Get(t, r.Ledger, r.About(probe.Alive, "", pid[1]), parse.One); alive.OK {
 			state := "is not running on this machine"
@@ -110,7 +120,8 @@ func (r *Result) checkLocks(t *inquiry.Task, a *forest.Admin) {
 	}, from...)
 }
 
-// pauses are the marks that a paused operation leaves in the git directory.
+// pauses are the files and refs that a paused operation leaves in the git directory. The first that
+// exists names the operation.
 var pauses = []struct{ mark, operation string }{
 	{"rebase-merge", "rebase"},
 	{"rebase-apply", "rebase or am"},

@@ -14,14 +14,18 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// users are the other processes whose working directory is in a linked site.
+// users are the other processes whose working directory is in a site, apart from the clone's own
+// site.
 type users struct {
 	ledger *inquiry.Ledger
+	// listed is set if the processes of this machine could be listed.
 	listed bool
-	// at has an entry for each site that was asked about.
+	// at has the processes in each site that was asked about. A site with none has a nil entry.
 	at map[*forest.Site][]string
 }
 
+// findUsers asks about all the sites at once. A process counts for the innermost site around its
+// working directory.
 func findUsers(t *inquiry.Task, f *forest.Forest, sites []*forest.Site) users {
 	u := users{ledger: f.Root.Ledger(), at: map[*forest.Site][]string{}}
 	var dirs []string
@@ -41,6 +45,7 @@ func findUsers(t *inquiry.Task, f *forest.Forest, sites []*forest.Site) users {
 	if !u.listed {
 		return u
 	}
+	// Each process has two records: its description, and then its working directory.
 	for pair := range slices.Chunk(records[1:], 2) {
 		s := f.Holder(pair[len(pair)-1].Text)
 		if _, asked := u.at[s]; asked {
@@ -50,7 +55,8 @@ func findUsers(t *inquiry.Task, f *forest.Forest, sites []*forest.Site) users {
 	return u
 }
 
-// report adds the site's users to its ledger, and returns what a proof must say about them.
+// report adds a reason to the ledger if a process works in the site. It returns the words that a
+// proof appends to "unclaimed", to say whether processes were looked for.
 func (u users) report(l *inquiry.Ledger, s *forest.Site) string {
 	found, asked := u.at[s]
 	if !asked {
@@ -72,6 +78,8 @@ func (u users) report(l *inquiry.Ledger, s *forest.Site) string {
 	return ", and no process that this user can see works in it"
 }
 
+// checkIdle adds a reason if anything in the site, or at the top of its git directory, changed less
+// than minIdle ago.
 func (r *Result) checkIdle(t *inquiry.Task, f *forest.Forest, s *forest.Site, minIdle time.Duration) {
 	q := r.About(probe.Measure, "")
 	q.Input = string(probe.ListOf(s.Path))

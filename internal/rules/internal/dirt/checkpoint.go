@@ -9,17 +9,21 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A Checkpoint is what a commit on a remote shows of a tree's uncommitted files.
+// A Checkpoint says which of a working tree's uncommitted files were found in a checkpoint, which
+// is a commit that saved them outside the clone.
 type Checkpoint struct {
-	// Has are the files that it has as they are here, and Filtered those that only their clean filter could compare.
+	// Has are the files that the checkpoint has exactly as they are here. Filtered are the files
+	// that it may have, but that cannot be compared without running their clean filter.
 	Has, Filtered []string
-	// RestsOn names it for a proof.
+	// RestsOn is the name by which a proof refers to the checkpoint.
 	RestsOn string
-	From    []probe.Answer
+	// From are the answers that show all this.
+	From []probe.Answer
 }
 
-// WithCheckpoint returns the result without the findings that a checkpoint answers.
-// Work and Inventory stay as they are, since the files are still there.
+// WithCheckpoint returns the result without the uncommitted files that the checkpoint has. If no
+// reason is left, the result has its witness. Work and Inventory do not change, since the files are
+// still in the working tree.
 func (r Result) WithCheckpoint(c Checkpoint) Result {
 	has, filtered := setOf(c.Has), setOf(c.Filtered)
 	before := r.Reasons
@@ -67,7 +71,8 @@ func setOf(names []string) map[string]bool {
 	return set
 }
 
-// answersAt stands in for answers that are only cited, which takes no more than their numbers.
+// answersAt returns answers that have only their sequence numbers, which is all that a reason needs
+// in order to cite them.
 func answersAt(seqs []int) []probe.Answer {
 	answers := make([]probe.Answer, len(seqs))
 	for i, seq := range seqs {

@@ -1,19 +1,27 @@
-// Package dirt answers the second question: does a working tree hold anything
-// that is found nowhere else?
+// Package dirt answers the second question: does a working tree contain anything that exists
+// nowhere else?
 //
-// A clean git status does not show that, so status is only one of the sources:
+// A clean git status is not enough to show that it does not:
 //
-//  1. Status says what is modified, untracked and ignored, and the index which
-//     directories hold tracked files (index.go).
-//  2. Status runs with filters off and passes over flagged files, so what it calls
-//     modified and what it did not look at are compared by content (tracked.go).
-//  3. The frontier is the outermost directories with no tracked file. Each is
-//     listed, since status shows a directory as one line whatever it holds
-//     (sweep.go). Repositories met on the way go back to package forest.
-//  4. A directory that can be made again is set aside (output.go), and is looked into
-//     only as far as it could hide something. So is a file that is litter (file.go),
-//     compiled, or a copy of the main working tree's (spares.go).
-//  5. The rest becomes findings (findings.go). With none, the tree is clean.
+//	src/app.go       edited, but flagged assume-unchanged, so status is silent
+//	.env             ignored, and nothing can make it again
+//	out/             ignored, and one line in the status whatever is inside
+//	└── lib/.git     a whole repository
+//	node_modules/    ignored, and disposable: a command makes it again
+//
+// So the status is only one of the sources:
+//
+//  1. The status says what is modified, untracked and ignored. The index says which directories
+//     contain tracked files (index.go).
+//  2. The status runs with filters turned off, so it can call an unchanged file modified. It also
+//     skips flagged files. Both kinds are compared by content (tracked.go).
+//  3. The outermost directories with no tracked file, here out and node_modules, are called the
+//     frontier. Each is listed from the file system (sweep.go). A repository that turns up there
+//     is handed to package forest as a stray.
+//  4. What contains no work is set aside: the proof names it, but it is no reason to keep the
+//     tree. That goes for build output (output.go), for litter such as .DS_Store (file.go), and
+//     for ignored files that are compiled or are copies of the main working tree's (contents.go).
+//  5. Everything else becomes a finding (findings.go). A tree with no finding is clean.
 package dirt
 
 import (
@@ -30,52 +38,63 @@ import (
 
 // Options are the caller's choices.
 type Options struct {
-	// Disposable are names and globs for more ignored paths that hold no work.
-	// ByFlag are those of them that do not come from a config file.
+	// Disposable are names and globs for further ignored paths that contain no work. ByFlag are
+	// those of them that were given with --disposable and not only in a config file.
 	Disposable, ByFlag []string
-	Precious           []string
-	Deep, Strict       bool
-	// Start is the directory in which the reading started, if a repository there must be judged.
+	// Precious are globs for files that are never disposable.
+	Precious []string
+	// Deep compares every tracked file by content, and searches every disposable directory. Strict
+	// stops the catalog of build output, and the tests for compiled files and for a .gitignore that
+	// ignores itself, from making anything disposable.
+	Deep, Strict bool
+	// Start is the directory in which the reading started, or empty. A repository that contains
+	// Start is always found and judged, even inside an ignored or disposable directory.
 	Start string
 	// ConfigFile is the absolute path of the config file in force, if any.
 	ConfigFile string
 }
 
-// A Result is what one working tree, or one index without a tree, holds.
+// A Result says what was found in one working tree, or in the index of a site that has none.
 type Result struct {
 	*inquiry.Ledger
-	// One of these is minted when there is no reason.
+	// If there is no reason, a site with a working tree gets the witness Clean, and a site without
+	// one gets NothingStaged.
 	Clean         witness.Clean
 	NothingStaged witness.NothingStaged
 
-	// Status is the answer that names the commit the files were compared with.
+	// Status is the answer of git status. It also names the commit that the files were compared
+	// with.
 	Status inquiry.Got[parse.Status]
-	// Strays are the candidate sites met on the way.
+	// Strays are the paths in the tree that may be sites of their own, for [forest.Forest.Admit].
 	Strays []forest.Stray
-	// Submodules are the gitlinks whose directories have a .git.
+	// Submodules are the paths of the submodules that are checked out: the gitlinks whose
+	// directories have a .git.
 	Submodules []string
 	Work       Work
-	Files      []report.Files
-	// Checkpointed are the uncommitted paths that Files leaves out, since a checkpoint has them.
+	// Files has the complete list of paths for each finding.
+	Files []report.Files
+	// Checkpointed are the uncommitted paths that Files leaves out because a checkpoint has them.
 	Checkpointed []string
-	// Uses says what came of each of the options' Disposable.
+	// Uses says, for each value of [Options.Disposable], whether it matched anything.
 	Uses      map[string]Use
 	Inventory finding.Inventory
-	// IgnoredNames are the directory names which, made disposable, would leave no
-	// ignored content. It is empty if no names would.
+	// IgnoredNames are the directory names to suggest for --disposable. Together they cover all the
+	// ordinary ignored files that were reported. It is empty if no set of names would.
 	IgnoredNames []string
-	// Filters are all the configured drivers, and Cleaning those that rewrite what is added.
-	Filters, Cleaning []string
+	// Filters are the names of all the filter drivers in git's config. CleanFilters are those,
+	// other than LFS, that rewrite a file when it is added.
+	Filters, CleanFilters []string
 
 	site *forest.Site
-	// claim and basis are what a witness would say, and rest on besides the ledger's answers.
-	claim witness.Claim
-	basis []probe.Answer
+	// claim is what the witness will say. claimAnswers are the answers that it cites besides those
+	// in the ledger.
+	claim        witness.Claim
+	claimAnswers []probe.Answer
 }
 
-// prove mints the witness, unless there is a reason.
+// prove makes the witness, unless there is a reason.
 func (r *Result) prove() {
-	switch answers := slices.Concat(r.Answers, r.basis); {
+	switch answers := slices.Concat(r.Answers, r.claimAnswers); {
 	case !r.Settled():
 	case r.site.Tree:
 		r.Clean = witness.NewClean(r.claim, answers...)
@@ -84,43 +103,51 @@ func (r *Result) prove() {
 	}
 }
 
-// Work is what a commit would have to take in, and what it must leave out.
+// Work describes the uncommitted files for the code that saves them: what a commit has to include,
+// and what it has to leave out.
 type Work struct {
 	// Files counts the uncommitted files that a commit can save.
 	Files int
-	// Items are those files. One whose name ends in a slash stands for the files under it.
+	// Items are those files. An item whose name ends in a slash stands for the files under that
+	// directory.
 	Items []finding.Item
 	// Untracked are the names of the items that are not in the index.
 	Untracked []string
-	// Output are the directories among them that the table of regenerable output
-	// knows, and that nobody has ignored yet. They have no slash at their end.
+	// Output are the directories among the items that look like build output but are not ignored,
+	// such as an untracked target beside Cargo.toml. Their names have no trailing slash.
 	Output []string
-	// Layered is set when some staged version differs from both HEAD and its file.
+	// Layered is set when a file was staged and then changed again, so that HEAD, the index and the
+	// working tree each have their own version.
 	Layered    bool
 	Conflicted []parse.Change
-	// Hidden are the changed files that git add would pass over because of a flag.
+	// Hidden are the changed files that "git add" would skip because they are flagged
+	// assume-unchanged or skip-worktree.
 	Hidden []string
-	// Stale is set when it would pass over one because of its stat data.
+	// Stale is set when "git add" would skip a changed file because its size and times still match
+	// the index.
 	Stale bool
 	// Sparse is set when the index has skip-worktree entries.
 	Sparse bool
-	// Skip are the untracked paths that are sites or disposable, and the submodules that only lag.
+	// Skip are the paths that a commit must leave out: untracked paths that are other sites or are
+	// disposable, and submodules that are only behind the commit that HEAD records.
 	Skip []string
 }
 
-// A tree is the state of the question at one working tree. Its paths are relative.
+// A tree is the state of [Ask] for one working tree. Paths named rel or dir are relative to the top
+// of that working tree.
 type tree struct {
 	Result
 	Options
 	forest *forest.Forest
 	git    inquiry.Git
 
-	index   index
+	index index
+	// entries has the untracked and ignored paths that the status lists, without trailing slashes.
 	entries map[string]class
 	found   findings
 }
 
-// Ask reads a working tree.
+// Ask reads the working tree of a site, and returns what would be lost with it.
 func Ask(t *inquiry.Task, f *forest.Forest, s *forest.Site, options Options) Result {
 	w := &tree{Result: Result{Ledger: s.Ledger(), Uses: map[string]Use{}, site: s}, Options: options, forest: f, git: s.Git()}
 	if !w.findFilters(t) {
@@ -133,23 +160,26 @@ func Ask(t *inquiry.Task, f *forest.Forest, s *forest.Site, options Options) Res
 		w.readIndex(t)
 		frontier = w.readFrontier(t)
 	})
-	t.Together(w.judgeChanges, w.judgeHidden, w.judgeFlaggedGitlinks, func(t *inquiry.Task) {
+	t.Together(w.judgeChanges, w.judgeUnchecked, w.judgeFlaggedGitlinks, func(t *inquiry.Task) {
 		w.judgeUntracked(t, frontier)
 	})
 	w.addReasons()
-	w.claim, w.basis = w.cleanClaim(), []probe.Answer{w.Status.Answer, w.index.answer}
+	w.claim, w.claimAnswers = w.cleanClaim(), []probe.Answer{w.Status.Answer, w.index.answer}
 	w.prove()
 	return w.Result
 }
 
-// question returns a question that may read working files, and so must not run filters.
+// question returns a question for git with every filter driver turned off. Git may read working
+// files to answer it, and a filter is a program that could write.
 func (w *tree) question(op probe.Op, input probe.List) probe.Question {
 	q := w.git.Question(op)
 	q.Input, q.Filters = string(input), probe.ListOf(w.Filters...)
 	return q
 }
 
-// findFilters asks for the site's own config only if it can differ from the clone's.
+// findFilters fills in Filters and CleanFilters, and reports whether git's config could be read. A
+// linked worktree's config is read separately only if it can differ from the clone's, through
+// includeIf or config.worktree.
 func (w *tree) findFilters(t *inquiry.Task) bool {
 	config := w.forest.Config
 	if w.site != w.forest.Root && (len(config.Value.Subsections("includeif")) > 0 || w.site.Admin.Has("config.worktree")) {
@@ -158,7 +188,7 @@ func (w *tree) findFilters(t *inquiry.Task) bool {
 	w.Filters = config.Value.Subsections("filter")
 	for _, name := range w.Filters {
 		if name != "lfs" && config.Value.Get("filter", name, "clean")+config.Value.Get("filter", name, "process") != "" {
-			w.Cleaning = append(w.Cleaning, name)
+			w.CleanFilters = append(w.CleanFilters, name)
 		}
 	}
 	return config.OK

@@ -12,56 +12,70 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-var litter = forest.Litter()
+var litterNames = forest.LitterNames()
 
-// couldBeDisposable reports whether a directory's name alone would make it disposable:
-// it sits beside tracked files, and holds none but placeholders.
-func (w *tree) couldBeDisposable(dir string) bool {
+// nameCanCount reports whether a directory is placed so that its name alone can make it disposable.
+// Its parent must be the top of the tree or contain tracked files, and the directory itself must
+// have no tracked file other than placeholders:
+//
+//	web/app.js      tracked
+//	web/dist/       yes
+//	notes/dist/     no, if nothing in notes is tracked
+//	tools/dist/a    no, if a is tracked
+func (w *tree) nameCanCount(dir string) bool {
 	return w.index.known && w.index.tracks(path.Dir(dir)) && !w.index.dirs[dir]
 }
 
-func (w *tree) namedDisposable(dir string) bool {
+// hasDisposableName reports whether a path has a built-in disposable name or one from
+// [Options.Disposable], at a position where a name counts.
+func (w *tree) hasDisposableName(dir string) bool {
 	name := path.Base(dir)
-	return (slices.Contains(alwaysDisposable, name) || slices.Contains(w.Disposable, name)) && w.couldBeDisposable(dir)
+	return (slices.Contains(alwaysDisposable, name) || slices.Contains(w.Disposable, name)) && w.nameCanCount(dir)
 }
 
-// alwaysDisposable are the names of directories that need no marker.
+// alwaysDisposable are the names that make an ignored directory disposable without any marker file
+// beside it.
 var alwaysDisposable = []string{"node_modules", "dist", "coverage"}
 
-// An authority is who calls something disposable. A higher one is trusted further.
+// An authority says who declared a path disposable. A higher value is trusted more.
 type authority int
 
 const (
 	nobody authority = iota
-	// byConfig is a file that came with the repository, and that the user may never have read.
+	// byConfig is a config file. It may have come with the repository, and the user may never have
+	// read it.
 	byConfig
 	byFlag
 	builtIn
 )
 
-// A Use says what came of one value of --disposable.
+// A Use says whether one value of --disposable had any effect.
 type Use struct {
 	Matched bool
-	// Miss says why a path that it fits is not disposable all the same.
+	// Miss explains why a path that the value matches is still not disposable, as in "out is not
+	// ignored".
 	Miss string
 }
 
-// fits reports whether a value of --disposable fits a path. As in .gitignore, one
-// without a slash is for a name at any depth.
-func fits(value, rel string) bool {
+// valueMatches reports whether a value of --disposable matches a path. As in .gitignore, a value
+// without a slash matches a name at any depth: "out" matches "web/out", and "/out" does not.
+func valueMatches(value, rel string) bool {
 	if !strings.Contains(value, "/") {
 		rel = path.Base(rel)
 	}
 	return value == rel || doublestar.MatchUnvalidated(strings.TrimPrefix(value, "/"), rel)
 }
 
+// isPlainName reports whether a value has neither a slash nor a wildcard.
 func isPlainName(value string) bool { return !strings.ContainsAny(value, "/*?[{") }
 
-// calledDisposable returns the highest authority whose value fits a path, of those values for which obstacle finds none.
-func (w *tree) calledDisposable(rel string, obstacle func(value string) string) authority {
+// declaredDisposable returns the highest authority among the values of --disposable that apply to
+// rel, and updates Uses. For each value that matches rel, obstacle returns why the value does not
+// apply, or "" if it does.
+func (w *tree) declaredDisposable(rel string, obstacle func(value string) string) authority {
 	highest := nobody
 	for _, value := range w.Disposable {
-		if !fits(value, rel) {
+		if !valueMatches(value, rel) {
 			continue
 		}
 		use, why := w.Uses[value], obstacle(value)
@@ -78,26 +92,28 @@ func (w *tree) calledDisposable(rel string, obstacle func(value string) string) 
 	return highest
 }
 
-// dirCalledDisposable is for a directory that holds no tracked file.
-func (w *tree) dirCalledDisposable(dir string, isIgnored bool) authority {
-	by := w.calledDisposable(dir, func(value string) string {
+// dirDeclaredDisposable says who, if anybody, declares a directory disposable by its name or path.
+// The directory has no tracked file other than placeholders.
+func (w *tree) dirDeclaredDisposable(dir string, isIgnored bool) authority {
+	by := w.declaredDisposable(dir, func(value string) string {
 		switch {
 		case !isIgnored:
 			return "is not ignored"
-		case !strings.Contains(value, "/") && !w.couldBeDisposable(dir):
+		case !strings.Contains(value, "/") && !w.nameCanCount(dir):
 			return "is not beside tracked files, so only its whole path would count"
 		}
 		return ""
 	})
-	if isIgnored && slices.Contains(alwaysDisposable, path.Base(dir)) && w.couldBeDisposable(dir) {
+	if isIgnored && slices.Contains(alwaysDisposable, path.Base(dir)) && w.nameCanCount(dir) {
 		return builtIn
 	}
 	return by
 }
 
-// fileCalledDisposable is for an ignored file. A plain name is a directory's: a script named build is not output.
-func (w *tree) fileCalledDisposable(rel string) authority {
-	return w.calledDisposable(rel, func(value string) string {
+// fileDeclaredDisposable says who, if anybody, declares an ignored file disposable. A plain name
+// applies only to directories, so "--disposable build" does not cover a script named build.
+func (w *tree) fileDeclaredDisposable(rel string) authority {
+	return w.declaredDisposable(rel, func(value string) string {
 		if isPlainName(value) {
 			return "is a file, and a plain name is for directories: write " + words.Command("**/"+value)
 		}
@@ -105,18 +121,20 @@ func (w *tree) fileCalledDisposable(rel string) authority {
 	})
 }
 
-// noteTrackedDisposables explains the values that name a directory with tracked files.
+// noteTrackedDisposables records a [Use.Miss] for each value of --disposable that matches a
+// directory with tracked files. The sweep never visits those.
 func (w *tree) noteTrackedDisposables() {
 	if len(w.Disposable) == 0 {
 		return
 	}
 	for _, dir := range slices.Sorted(maps.Keys(w.index.dirs)) {
 		if w.index.dirs[dir] {
-			w.calledDisposable(dir, func(string) string { return "holds tracked files" })
+			w.declaredDisposable(dir, func(string) string { return "holds tracked files" })
 		}
 	}
 }
 
+// setAside records a path that contains no work, so that the proof can name it.
 func (w *tree) setAside(rel string) {
 	if last := len(w.found.setAside) - 1; last < 0 || w.found.setAside[last] != rel {
 		w.found.setAside = append(w.found.setAside, rel)

@@ -11,12 +11,13 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// judgeLoose accounts for the files that status lists by themselves.
-func (s *sweep) judgeLoose(t *inquiry.Task, files []string) {
+// judgeListedFiles judges the untracked and ignored files that the status lists one by one.
+func (s *sweep) judgeListedFiles(t *inquiry.Task, files []string) {
 	var kindMatters []string
 	for _, rel := range files {
-		// Nearly every new file is uncommitted whatever it is, and looking at each would take as long as status did.
-		if s.entries[rel] == untracked && rel != sessionMarker && !s.namedDisposable(rel) && !s.isPlace(path.Dir(rel)) {
+		// Most untracked paths are uncommitted whether they are files or symlinks. Asking which
+		// they are would take as long again as the status did.
+		if s.entries[rel] == untracked && rel != sessionMarker && !s.hasDisposableName(rel) && !s.isPlace(path.Dir(rel)) {
 			s.found.uncommitted.add(finding.Item{Name: rel, State: finding.New}, s.Status.Answer)
 		} else {
 			kindMatters = append(kindMatters, rel)
@@ -24,7 +25,8 @@ func (s *sweep) judgeLoose(t *inquiry.Task, files []string) {
 	}
 	kinds := s.Lookup(t, probe.Kinds, s.site.Path, kindMatters...)
 	for i, r := range kinds.Value {
-		// Whatever status listed stays reported, even if it has gone or changed since.
+		// A path that the status listed is judged as a file even if it has since been deleted or
+		// replaced.
 		if r.Kind != listing.Link {
 			r.Kind = listing.File
 		}
@@ -32,10 +34,13 @@ func (s *sweep) judgeLoose(t *inquiry.Task, files []string) {
 	}
 }
 
-// sessionMarker is the file by which one tool marks the worktrees that it made.
+// sessionMarker is the file that Qwen Code puts at the top of each worktree that it makes. It
+// contains no work.
 const sessionMarker = ".qwen-session"
 
-// judgeFile accounts for one file or symlink.
+// judgeFile judges one file or symlink that the sweep has found. The first case that applies
+// decides. Inside a disposable directory, an ordinary ignored file is disposable with the
+// directory, and any other file is noted as one to keep.
 func (s *sweep) judgeFile(rel string, kind listing.Kind, around surroundings, from probe.Answer) {
 	c, entry := s.classOf(rel)
 	precious := s.isPrecious(rel)
@@ -43,36 +48,31 @@ func (s *sweep) judgeFile(rel string, kind listing.Kind, around surroundings, fr
 	switch {
 	case s.index.placeholders[rel]:
 	case kind == listing.Link && s.isPlace(path.Dir(rel)):
-		s.stray(rel)
-	case c == unlisted && !s.Status.OK: // the refusal is the reason
+		s.addStray(rel)
+	case c == unlisted && !s.Status.OK: // git status failed, and that is a reason already
 	case c == ignored && precious:
 		s.found.precious.add(finding.Item{Name: rel, State: finding.Ignored, Precious: true}, s.Status.Answer, from)
 		s.Inventory.Leftovers = append(s.Inventory.Leftovers, rel)
-	case !precious && (kind == listing.File && rel == sessionMarker || kind == listing.Link && s.namedDisposable(rel)):
+	case !precious && (kind == listing.File && rel == sessionMarker || kind == listing.Link && s.hasDisposableName(rel)):
 		s.addLitter(rel, kind)
-		s.skip(rel)
-	case c != ignored && around.lump != nil && !precious && irreplaceable == "":
-		around.lump.add(rel, from)
+		s.excludeFromCommit(rel)
+	case c != ignored && around.unignored != nil && !precious && irreplaceable == "":
+		around.unignored.add(rel, from)
 	case c != ignored:
 		s.found.uncommitted.add(finding.Item{Name: rel, State: finding.New}, s.Status.Answer, from)
 	case irreplaceable != "":
-		s.doubtful = append(s.doubtful, doubtful{path: rel, entry: rel, irreplaceable: irreplaceable, from: s.cite(from)})
+		s.untested = append(s.untested, untestedFile{path: rel, entry: rel, irreplaceable: irreplaceable, from: s.cite(from)})
 	case around.output != nil:
 		return
 	default:
-		s.judgeIgnored(doubtful{path: rel, entry: entry, from: s.cite(from)}, kind)
+		s.judgeIgnored(untestedFile{path: rel, entry: entry, from: s.cite(from)}, kind)
 	}
 	around.output.keep(rel)
 }
 
-func (l *lump) add(rel string, from probe.Answer) {
-	l.files = append(l.files, rel)
-	if last := len(l.from) - 1; last < 0 || l.from[last].Seq != from.Seq {
-		l.from = append(l.from, from)
-	}
-}
-
-// irreplaceable says what a file is, if it is on the built-in list and somebody's own.
+// irreplaceable returns the kind of a file that no build makes again, such as a private key, or ""
+// for any other file. A file does not count if it came with a dependency, or if the build that made
+// the directory around it writes such a file itself.
 func (s *sweep) irreplaceable(rel string, kind listing.Kind, around surroundings) catalog.Kind {
 	byTheBuild := around.output != nil && around.output.row != nil && around.output.row.Writes(rel)
 	if kind != listing.File || around.dependencies || byTheBuild {
@@ -81,21 +81,24 @@ func (s *sweep) irreplaceable(rel string, kind listing.Kind, around surroundings
 	return catalog.Irreplaceable(rel)
 }
 
-// judgeIgnored is for an ordinary ignored file outside any output.
-func (s *sweep) judgeIgnored(file doubtful, kind listing.Kind) {
-	by := s.fileCalledDisposable(file.path)
+// judgeIgnored judges an ignored file that is neither precious nor irreplaceable, and lies in no
+// disposable directory. If its name does not make it disposable, it is left for a test of its
+// content.
+func (s *sweep) judgeIgnored(file untestedFile, kind listing.Kind) {
+	by := s.fileDeclaredDisposable(file.path)
 	switch {
-	case kind == listing.Link, slices.Contains(litter, path.Base(file.path)), by == byFlag:
+	case kind == listing.Link, slices.Contains(litterNames, path.Base(file.path)), by == byFlag:
 		s.addLitter(file.path, kind)
 	case by == byConfig:
 		s.setAside(file.path)
 		s.Inventory.Spares = append(s.Inventory.Spares, file.path)
 	default:
-		s.doubtful = append(s.doubtful, file)
+		s.untested = append(s.untested, file)
 	}
 }
 
-// addLitter sets a file aside. A symlink holds no work either, but somebody made it, and nothing would make it again.
+// addLitter sets aside a file or symlink that contains no work. A symlink goes under Spares in the
+// inventory and not under Litter, because somebody made it and no command would make it again.
 func (s *sweep) addLitter(rel string, kind listing.Kind) {
 	s.setAside(rel)
 	if kind == listing.Link {

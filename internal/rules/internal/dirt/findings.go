@@ -16,19 +16,22 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// findings are the paths found so far, by the reason they will become.
+// findings has the paths that were found so far, grouped by the reason that each will be part of.
 type findings struct {
 	uncommitted, inGitlinks, filtered        group
 	precious, irreplaceable, ignored, mounts group
-	// ignoredEntries has one file of each entry of the status that is reported as ignored.
+	// ignoredEntries has one sample file for each item in ignored.
 	ignoredEntries []string
-	setAside       []string
+	// setAside names what was found to contain no work, for the proof.
+	setAside []string
 }
 
+// A group is the items of one reason, with the answers that showed them by sequence number.
 type group struct {
 	items []finding.Item
 	from  map[int]probe.Answer
-	// holding is set if a commit could save the files.
+	// holding identifies the worktree's holding if a commit could save the files, and is zero
+	// otherwise.
 	holding finding.HoldingID
 }
 
@@ -53,8 +56,8 @@ func (g *group) take(rel string) group {
 	return taken
 }
 
-// distinct returns the items by name, each once. A path that is gone from the index
-// and still on disk was met twice, and is not deleted.
+// distinct returns the items sorted by name, each name once. After "git rm --cached a.txt" the file
+// is found twice, as deleted from the index and as untracked. It is then one modified item.
 func (g *group) distinct() []finding.Item {
 	slices.SortStableFunc(g.items, func(a, b finding.Item) int { return strings.Compare(a.Name, b.Name) })
 	items := g.items[:0]
@@ -70,7 +73,8 @@ func (g *group) distinct() []finding.Item {
 	return items
 }
 
-// reportIgnored reports the files that are left under one entry of the status, as one item.
+// reportIgnored reports the ignored files under one entry of the status as one item. A single file
+// is named itself, as "out/a.log". Several are named by the entry, as "out/".
 func (w *tree) reportIgnored(entry string, files []string, from probe.Answer) {
 	found := finding.Item{Name: files[0], Files: 1, State: finding.Ignored}
 	if len(files) > 1 {
@@ -93,7 +97,7 @@ func (r *Result) addFiltered(g group) {
 	}, finding.Wording{Noun: "filtered file", Where: " that cannot be compared without running a clean filter"})
 }
 
-// listFiles names the files of each finding, for whoever saves them.
+// listFiles fills in Files from the findings, for the commands that save those files.
 func (r *Result) listFiles() {
 	r.Files = nil
 	for _, f := range r.Reasons {
@@ -111,7 +115,8 @@ func (r *Result) listFiles() {
 func pathsOf(items []finding.Item) []string {
 	var names []string
 	for _, i := range items {
-		// Whoever saves a directory of new files must not take the ignored ones in it along.
+		// Name the files of an untracked directory one by one. Saving the directory as a whole
+		// would take the ignored files in it along.
 		if i.State == finding.New && len(i.Under) > 0 {
 			names = append(names, i.Under...)
 		} else {
@@ -122,7 +127,7 @@ func pathsOf(items []finding.Item) []string {
 	return names
 }
 
-// listWork notes the files that a commit could save.
+// listWork fills in Work with the files that a commit could save.
 func (w *tree) listWork() {
 	for _, f := range w.Reasons {
 		if f.Holding != (finding.HoldingID{}) {
@@ -148,6 +153,8 @@ func (w *tree) addReasons() {
 	w.listWork()
 }
 
+// addUncommitted adds the reasons for uncommitted files. A change to the gate's config file gets a
+// reason of its own, so that a waiver in that file cannot cover it.
 func (w *tree) addUncommitted() {
 	const noun = "uncommitted file"
 	f := &w.found
@@ -169,7 +176,8 @@ func (w *tree) addUncommitted() {
 	}, finding.Wording{Noun: noun, Where: " in a submodule that is not checked out"})
 }
 
-// addIgnored names first what a user would be sorriest to lose.
+// addIgnored adds the reasons for ignored files, the most valuable first: precious files,
+// irreplaceable files, and then the others. Mount points come last.
 func (w *tree) addIgnored() {
 	f := &w.found
 	w.addReason(f.precious, verdict.Reason{
@@ -198,7 +206,8 @@ func (w *tree) addIgnored() {
 	w.addReason(f.mounts, mounts, finding.Wording{Noun: "mount point", Where: ", through which a removal would delete files that live elsewhere"})
 }
 
-// DisposableFlags spells out the flags that make these directory names disposable.
+// DisposableFlags returns the flags that make these directory names disposable, as in "--disposable
+// out --disposable tmp".
 func DisposableFlags(names []string) string {
 	var args []string
 	for _, name := range names {
@@ -207,13 +216,15 @@ func DisposableFlags(names []string) string {
 	return words.Command(args...)
 }
 
+// disposableNames returns the value of [Result.IgnoredNames].
 func (w *tree) disposableNames() []string {
 	var names []string
 	for _, file := range w.found.ignoredEntries {
 		name := ""
 		for dir := range paths.Upward(path.Dir(file)) {
-			// A directory that ignores itself does so with a .gitignore that is ignored too.
-			if w.couldBeDisposable(dir) && (w.isIgnored(dir) || w.isIgnored(dir+"/.gitignore")) {
+			// A directory that has its own .gitignore with "*" is not ignored itself, but that
+			// .gitignore is.
+			if w.nameCanCount(dir) && (w.isIgnored(dir) || w.isIgnored(dir+"/.gitignore")) {
 				name = path.Base(dir)
 			}
 		}
@@ -226,11 +237,13 @@ func (w *tree) disposableNames() []string {
 	return slices.Compact(names)
 }
 
+// cleanClaim returns what the witness of a clean tree says, with the paths that were set aside.
 func (w *tree) cleanClaim() witness.Claim {
 	c := witness.Claim{Site: w.Site, Message: "no uncommitted or ignored work"}
 	slices.Sort(w.found.setAside)
 	setAside := slices.Compact(w.found.setAside)
-	// Unlike a reason's list this one is cut late, since it names what would be deleted unsaved.
+	// This list may be much longer than that of a reason, because it names what would be deleted
+	// without being saved.
 	const most = 200
 	c.SetAside = words.Names(setAside, most)
 	if len(setAside) > most {

@@ -16,18 +16,25 @@ import (
 // index is what the rules need to know of the tracked files.
 type index struct {
 	answer probe.Answer
-	known  bool
-	// dirs has every directory with a tracked file at any depth. Its value is false
-	// if those are all placeholders.
+	// known is set if the index could be read.
+	known bool
+	// dirs has every directory with a tracked file at any depth. The value is false if all those
+	// files are placeholders.
 	dirs     map[string]bool
 	gitlinks map[string]bool
-	// placeholders are the tracked .gitkeep and .gitignore files, at least in the directories that have no others.
+	// placeholders are the tracked files named .gitkeep or .gitignore, which are often there only
+	// to make git keep a directory. The summary of the index may leave out those that lie beside
+	// other tracked files.
 	placeholders map[string]bool
-	// unchecked are the entries whose files status may not have compared.
-	unchecked       []parse.IndexEntry
+	// unchecked are the entries whose files the status may not have compared by content.
+	unchecked []parse.IndexEntry
+	// flaggedGitlinks are the gitlinks that are flagged assume-unchanged or skip-worktree.
 	flaggedGitlinks []string
 }
 
+// readIndex reads a summary of the index file, which needs no git process. It asks git for all the
+// entries instead in a deep reading, and for an index that cannot be summarised, such as a split
+// one.
 func (w *tree) readIndex(t *inquiry.Task) {
 	var entries []parse.IndexEntry
 	askGit := w.Deep
@@ -45,15 +52,15 @@ func (w *tree) readIndex(t *inquiry.Task) {
 	w.index.placeholders = map[string]bool{}
 	for _, e := range entries {
 		name := path.Base(e.Path)
-		substantial := name != ".gitkeep" && name != ".gitignore"
-		if !substantial {
+		isContent := name != ".gitkeep" && name != ".gitignore"
+		if !isContent {
 			w.index.placeholders[e.Path] = true
 		}
 		for dir := range paths.Upward(path.Dir(e.Path)) {
 			if w.index.dirs[dir] {
-				break // and so are all above it
+				break // the directories above it are marked already
 			}
-			w.index.dirs[dir] = substantial
+			w.index.dirs[dir] = isContent
 		}
 		if e.Mode == parse.GitlinkMode {
 			w.index.gitlinks[e.Path] = true
@@ -66,13 +73,23 @@ func (w *tree) readIndex(t *inquiry.Task) {
 	}
 }
 
+// tracks reports whether dir is the top of the tree or contains a tracked file, even if that is
+// only a placeholder.
 func (x *index) tracks(dir string) bool {
 	_, ok := x.dirs[dir]
 	return ok || dir == "."
 }
 
-// readFrontier returns the outermost directories that hold no tracked file. A
-// tracked directory with a .git of its own is a stray that status never shows.
+// readFrontier returns the outermost directories that contain no tracked file:
+//
+//	src/
+//	├── app.go    tracked
+//	└── gen/      in the frontier
+//	out/          in the frontier
+//	└── js/       not in it, since out is
+//
+// It also adds a stray for each tracked directory that has a .git of its own, as after "git init
+// src". The status never shows such a repository.
 func (w *tree) readFrontier(t *inquiry.Task) []string {
 	if !w.index.known {
 		return nil

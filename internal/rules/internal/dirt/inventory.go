@@ -9,12 +9,14 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 )
 
-// judgeMounts reports the mount points among what is not tracked. None is disposable,
-// whatever its name: its files live elsewhere, and may be the only ones there.
+// judgeMounts adds the tree's mount points to the inventory, and reports those that are ignored
+// files or directories with no tracked file. A mount point is never disposable, even if it is named
+// node_modules: removing the tree would delete files that live elsewhere.
 func (s *sweep) judgeMounts() {
 	for _, mount := range s.mounts.Value {
 		rel := mount.Text
-		// One that another has since covered is out of reach, and one in another site is that site's.
+		// Skip a mount that a later mount has covered, since it cannot be reached. Skip a mount in
+		// a nested site too, since that site reports it.
 		if mount.Kind == listing.Absent || mount.Kind == listing.Denied || s.forest.Holder(s.abs(rel)) != s.site {
 			continue
 		}
@@ -27,7 +29,10 @@ func (s *sweep) judgeMounts() {
 	}
 }
 
-// takeInventory completes the lists of what removing the tree may do with its files.
+// takeInventory completes the [finding.Inventory], which tells clean what it may delete. Nothing at
+// or under a mount point is listed as output or litter. A directory that only a config file calls
+// disposable goes under Spares and not under Output, since nothing shows that a command can make it
+// again.
 func (s *sweep) takeInventory() {
 	all := &s.Inventory
 	mounted := func(rel string) bool {

@@ -15,49 +15,68 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// An output is a directory whose ignored files are disposable, but for those that it keeps.
+// An output is a disposable directory. The ignored files in it are no reason to keep the tree,
+// except for the paths in Keep:
+//
+//	target/            ignored, beside Cargo.toml
+//	├── app.o          disposable
+//	└── signing.key    kept, since no build makes a key again
 type output struct {
 	finding.Output
-	// row is nil unless the table knows it.
+	// row is the directory's row in the catalog of build output, or nil if it has none.
 	row *catalog.Output
 	by  authority
 }
 
-// keep notes a path that is not disposable. Outside any output there is nothing to note.
+// keep records that a path inside the directory is not disposable. It does nothing if o is nil, so
+// a caller need not check whether the path lies in any output.
 func (o *output) keep(rel string) {
 	if o != nil {
 		o.Keep = append(o.Keep, rel)
 	}
 }
 
-// A lump is a directory that would be output if it were ignored. Its new files are reported as one item.
-type lump struct {
+// An unignoredOutput is an untracked directory that would be disposable if git ignored it, such as
+// a target that is missing from .gitignore. Its files are uncommitted, and are reported as the one
+// item "target/".
+type unignoredOutput struct {
 	dir   string
 	files []string
 	from  []probe.Answer
 }
 
-// mayBeOutputByName reports whether a directory's path alone gives cause to hope that it need not be walked.
+// add records a file in the directory, and the answer that listed it.
+func (o *unignoredOutput) add(rel string, from probe.Answer) {
+	o.files = append(o.files, rel)
+	if last := len(o.from) - 1; last < 0 || o.from[last].Seq != from.Seq {
+		o.from = append(o.from, from)
+	}
+}
+
+// mayBeOutputByName reports whether a directory's path suggests that it is disposable, so that
+// listing its top may be enough.
 func (s *sweep) mayBeOutputByName(dir string) bool {
 	return slices.Contains(alwaysDisposable, path.Base(dir)) ||
-		slices.ContainsFunc(s.Disposable, func(value string) bool { return fits(value, dir) }) ||
+		slices.ContainsFunc(s.Disposable, func(value string) bool { return valueMatches(value, dir) }) ||
 		slices.ContainsFunc(catalog.OutputsNamed(dir), func(row *catalog.Output) bool { return row.Names[0] != "*" })
 }
 
-// askAboutCandidates asks what a listing does not show of the directories that may be output.
-func (s *sweep) askAboutCandidates(t *inquiry.Task, dirs []listed) {
-	var doubtful []string
+// askAboutCandidates fills in anyFileIgnored and markersIn for the directories that may be build
+// output. A directory's own listing shows neither.
+func (s *sweep) askAboutCandidates(t *inquiry.Task, dirs []listedDir) {
+	var mayIgnoreAll []string
 	parents, markers := map[string]bool{}, map[string]bool{}
 	for _, d := range dirs {
 		if s.waiting[d.Text].output != nil || d.Kind != listing.Opened && d.Kind != listing.Cache {
 			continue
 		}
-		row, _ := s.rowFor(d)
-		if !s.isIgnored(d.Text) && s.above[d.Text].ignored && (row != nil || s.mayBeOutputByName(d.Text)) {
-			doubtful = append(doubtful, d.Text)
+		row, _ := s.catalogRow(d)
+		if !s.isIgnored(d.Text) && s.classesUnder[d.Text].ignored && (row != nil || s.mayBeOutputByName(d.Text)) {
+			mayIgnoreAll = append(mayIgnoreAll, d.Text)
 		}
-		// A marker would add only the command that makes it again, which a deep reading is asked for.
-		if s.namedDisposable(d.Text) && s.isIgnored(d.Text) && path.Base(d.Text) == "node_modules" && !s.Deep {
+		// An ignored node_modules is disposable without a marker. The marker would only tell which
+		// command makes it again, and only a deep reading needs that.
+		if s.hasDisposableName(d.Text) && s.isIgnored(d.Text) && path.Base(d.Text) == "node_modules" && !s.Deep {
 			continue
 		}
 		for _, row := range catalog.OutputsNamed(d.Text) {
@@ -67,7 +86,7 @@ func (s *sweep) askAboutCandidates(t *inquiry.Task, dirs []listed) {
 		}
 	}
 	t.Together(func(t *inquiry.Task) {
-		for _, dir := range s.ignoresAnyFile(t, doubtful) {
+		for _, dir := range s.ignoresAnyFile(t, mayIgnoreAll) {
 			s.anyFileIgnored[dir] = true
 		}
 	}, func(t *inquiry.Task) {
@@ -75,11 +94,12 @@ func (s *sweep) askAboutCandidates(t *inquiry.Task, dirs []listed) {
 	})
 }
 
+// findMarkers records in markersIn which of the marker files each directory has.
 func (s *sweep) findMarkers(t *inquiry.Task, dirs, markers []string) {
 	if len(dirs) == 0 {
 		return
 	}
-	q := s.exploring(probe.ListOf(append([]string{"matching"}, markers...)...), dirs)
+	q := s.exploreQuestion(probe.ListOf(append([]string{"matching"}, markers...)...), dirs)
 	got := inquiry.Get(t, s.Ledger, q, parse.Directories(dirs))
 	if !got.OK {
 		return
@@ -87,19 +107,20 @@ func (s *sweep) findMarkers(t *inquiry.Task, dirs, markers []string) {
 	for _, d := range got.Value {
 		for _, entry := range d.Entries {
 			if entry.Kind != listing.Dir {
-				s.beside[d.Text] = append(s.beside[d.Text], path.Base(entry.Text))
+				s.markersIn[d.Text] = append(s.markersIn[d.Text], path.Base(entry.Text))
 			}
 		}
 	}
 }
 
-// rowFor returns the row of the table whose marker a directory has. If the directory
-// also has entries that the row's command does not make, it is somebody's project.
-func (s *sweep) rowFor(d listed) (row *catalog.Output, project bool) {
+// catalogRow returns the first row of the catalog of build output that matches a directory's name
+// and markers, or nil. If the directory also has an entry that a matching row's command does not
+// make, somebody has put a project there: the row is then nil, and project is true.
+func (s *sweep) catalogRow(d listedDir) (row *catalog.Output, project bool) {
 	inside := d.Names()
 	for _, candidate := range catalog.OutputsNamed(d.Text) {
 		switch {
-		case !candidate.Marked(s.beside[path.Dir(d.Text)], inside):
+		case !candidate.Marked(s.markersIn[path.Dir(d.Text)], inside):
 		case candidate.Foreign(inside) != "":
 			return nil, true
 		case row == nil:
@@ -109,16 +130,18 @@ func (s *sweep) rowFor(d listed) (row *catalog.Output, project bool) {
 	return row, false
 }
 
-// enter returns the surroundings of a directory's entries.
-func (s *sweep) enter(d listed, around surroundings) surroundings {
-	row, project := s.rowFor(d)
+// enter decides whether a directory is disposable, or is build output that nobody has ignored. It
+// returns the surroundings for the directory's entries.
+func (s *sweep) enter(d listedDir, around surroundings) surroundings {
+	row, project := s.catalogRow(d)
 	around.dependencies = around.dependencies || row != nil && row.Dependencies || catalog.HoldsDependencies(d.Text, d.Names())
 	if around.output != nil || !s.index.known || s.index.dirs[d.Text] {
 		return around
 	}
 	isIgnored := s.isIgnored(d.Text) || s.anyFileIgnored[d.Text]
-	by := s.dirCalledDisposable(d.Text, isIgnored)
-	// A cache that ignores itself, as many do, is not listed by status, but its tag is.
+	by := s.dirDeclaredDisposable(d.Text, isIgnored)
+	// Many caches have their own .gitignore with "*". The status then lists the files in the cache
+	// as ignored, and not the directory, so test the tag file.
 	tagged := d.Kind == listing.Cache && s.isIgnored(d.Text+"/CACHEDIR.TAG") && !project
 	if tagged || isIgnored && row != nil && !s.Strict || s.isBytecode(d) {
 		by = builtIn
@@ -131,14 +154,15 @@ func (s *sweep) enter(d listed, around surroundings) surroundings {
 			around.output.Command = row.Remake(words.Command(asOperand(path.Base(d.Text))))
 		}
 		s.outputs = append(s.outputs, around.output)
-	case row != nil && c == untracked && !isIgnored && around.lump == nil:
-		around.lump = &lump{dir: d.Text}
-		s.lumps = append(s.lumps, around.lump)
+	case row != nil && c == untracked && !isIgnored && around.unignored == nil:
+		around.unignored = &unignoredOutput{dir: d.Text}
+		s.unignoredOutputs = append(s.unignoredOutputs, around.unignored)
 	}
 	return around
 }
 
-// asOperand keeps a command from taking a directory's name for a flag.
+// asOperand turns a name such as "-out" into "./-out", so that a command does not take it for a
+// flag.
 func asOperand(name string) string {
 	if strings.HasPrefix(name, "-") {
 		return "./" + name
@@ -147,20 +171,21 @@ func asOperand(name string) string {
 }
 
 // isBytecode reports whether a directory is a __pycache__ with ignored .pyc files and nothing else.
-func (s *sweep) isBytecode(d listed) bool {
-	return path.Base(d.Text) == "__pycache__" && (s.isIgnored(d.Text) || s.above[d.Text].ignored) &&
+func (s *sweep) isBytecode(d listedDir) bool {
+	return path.Base(d.Text) == "__pycache__" && (s.isIgnored(d.Text) || s.classesUnder[d.Text].ignored) &&
 		!slices.ContainsFunc(d.Entries, func(r listing.Record) bool { return r.Kind != listing.File || path.Ext(r.Text) != ".pyc" })
 }
 
-func (s *sweep) reportLumps() {
-	for _, l := range s.lumps {
-		if len(l.files) == 0 {
+// reportUnignoredOutputs reports the files of each unignoredOutput as one uncommitted item.
+func (s *sweep) reportUnignoredOutputs() {
+	for _, o := range s.unignoredOutputs {
+		if len(o.files) == 0 {
 			continue
 		}
-		slices.Sort(l.files)
-		item := finding.Item{Name: l.dir + "/", Files: len(l.files), Under: l.files, State: finding.New}
-		s.found.uncommitted.add(item, append(l.from, s.Status.Answer)...)
-		s.Work.Output = append(s.Work.Output, l.dir)
+		slices.Sort(o.files)
+		item := finding.Item{Name: o.dir + "/", Files: len(o.files), Under: o.files, State: finding.New}
+		s.found.uncommitted.add(item, append(o.from, s.Status.Answer)...)
+		s.Work.Output = append(s.Work.Output, o.dir)
 	}
 	slices.Sort(s.Work.Output)
 }

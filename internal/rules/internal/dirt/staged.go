@@ -12,15 +12,16 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Staged compares the index of a site that has no working tree with its HEAD.
-// The index may be the last thing that reaches a staged file.
+// Staged compares the index of a site that has no working tree with its HEAD. If a file was staged
+// and the worktree's directory was then deleted, the index is all that still refers to that
+// content.
 func Staged(t *inquiry.Task, f *forest.Forest, s *forest.Site) Result {
 	w := &tree{Result: Result{Ledger: s.Ledger(), site: s}, forest: f, git: s.Git()}
 	if s.Admin.Has("index") && w.findFilters(t) {
 		w.Status = inquiry.Get(t, w.Ledger, w.question(probe.Staged, ""), parse.ReadStatus)
 	}
 	for _, c := range w.Status.Value.Changes {
-		item := changed(c)
+		item := itemFor(c)
 		item.Object = cmp.Or(item.Object, c.IndexID)
 		w.Work.Items = append(w.Work.Items, item)
 		if c.Conflicted {
@@ -33,7 +34,7 @@ func Staged(t *inquiry.Task, f *forest.Forest, s *forest.Site) Result {
 		wording := finding.Wording{Noun: "uncommitted file", Where: ", staged in an index whose directory is gone"}
 		w.AddFinding(found.OfFiles(wording, w.Work.Items), w.Status.Answer)
 	}
-	w.claim, w.basis = witness.Claim{Site: w.Site, Message: "nothing is staged"}, []probe.Answer{s.Admin.Listing.Answer}
+	w.claim, w.claimAnswers = witness.Claim{Site: w.Site, Message: "nothing is staged"}, []probe.Answer{s.Admin.Listing.Answer}
 	w.prove()
 	return w.Result
 }

@@ -15,62 +15,75 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A sweep accounts for everything that is not tracked. The file system says what is
-// there, and status says which of it is ignored. It goes down in rounds, so that the
-// number of questions does not grow with the number of directories:
+// A sweep judges everything in a working tree that is not tracked. The file system says what is
+// there, and the status says which of it is ignored.
 //
-//  1. List all the directories that wait. One that may be output is listed only at its top.
-//  2. Ask what else it takes to tell: the markers beside it, and whether it is ignored.
-//  3. Visit each: judge its files, and make its subdirectories wait unless they are
-//     disposable and can hide nothing. Those that are listed already need no new round.
+// The sweep goes down in rounds, and each round asks about all the waiting directories at once. So
+// there is no question for each directory. A round has three steps:
+//
+//  1. List the waiting directories. One that may be build output is listed only at its top.
+//  2. Ask what else is needed to recognise build output: whether the directory is ignored, and
+//     which marker files lie beside it, such as Cargo.toml beside target.
+//  3. Visit each directory. Judge its files, and add its subdirectories to the waiting ones unless
+//     they are disposable and cannot hide anything. A subdirectory that step 1 has already listed
+//     is visited in the same round.
 type sweep struct {
 	*tree
-	// waiting are the directories still to visit, each with what lies around it.
+	// waiting has the directories that are still to be visited, each with its surroundings.
 	waiting map[string]surroundings
-	// above has, for each directory, the classes of the status entries under it.
-	above map[string]classes
-	// beside has the marker files of each directory that was asked for them.
-	beside map[string][]string
-	// anyFileIgnored are the directories that status lists only by their children.
+	// classesUnder says, for each directory, whether the status has untracked or ignored entries
+	// under it.
+	classesUnder map[string]classes
+	// markersIn has the marker files that were found in each directory, such as package.json.
+	markersIn map[string][]string
+	// anyFileIgnored has the directories that are not ignored themselves, but in which every file
+	// is, as with "dist/*".
 	anyFileIgnored map[string]bool
 
-	mounts   inquiry.Got[[]listing.Record]
-	outputs  []*output
-	lumps    []*lump
-	doubtful []doubtful
-	cited    *probe.Answer
+	mounts inquiry.Got[[]listing.Record]
+	// outputs and unignoredOutputs are the directories of build output that were found so far.
+	outputs          []*output
+	unignoredOutputs []*unignoredOutput
+	// untested are the ignored files that wait for a test of their content.
+	untested []untestedFile
+	// lastCited is the answer that cite returned last.
+	lastCited *probe.Answer
 }
 
 type classes struct{ untracked, ignored bool }
 
-// The surroundings of a path are what the directories above it turned out to be.
+// The surroundings of a path say what kind of directory it lies in.
 type surroundings struct {
+	// output is the disposable directory around the path, or nil.
 	output *output
-	lump   *lump
-	// dependencies is set among other people's files.
+	// unignored is the build output around the path that nobody has ignored, or nil.
+	unignored *unignoredOutput
+	// dependencies is set inside a directory of other people's files, such as node_modules. A key
+	// or a database in there came with a package, and is not irreplaceable.
 	dependencies bool
 }
 
-// A listed directory comes with the answer that shows it.
-type listed struct {
+// A listedDir is a directory with its entries, and the answer that they came from.
+type listedDir struct {
 	parse.Directory
 	from probe.Answer
 }
 
+// judgeUntracked runs a sweep, starting from the frontier and the entries of the status.
 func (w *tree) judgeUntracked(t *inquiry.Task, frontier []string) {
-	s := &sweep{tree: w, waiting: map[string]surroundings{}, beside: map[string][]string{}, anyFileIgnored: map[string]bool{}}
+	s := &sweep{tree: w, waiting: map[string]surroundings{}, markersIn: map[string][]string{}, anyFileIgnored: map[string]bool{}}
 	s.noteClasses()
-	dirs, loose := w.sortUntracked(s.withPlaceholderDirs(frontier))
-	if len(dirs)+len(loose) > 0 || w.Deep {
+	dirs, files := w.splitUntracked(s.withPlaceholderDirs(frontier))
+	if len(dirs)+len(files) > 0 || w.Deep {
 		s.mounts = w.listPaths(t, ".", w.About(probe.Mounts, w.site.Path))
 	}
-	t.Together(func(t *inquiry.Task) { s.judgeLoose(t, loose) }, func(t *inquiry.Task) {
+	t.Together(func(t *inquiry.Task) { s.judgeListedFiles(t, files) }, func(t *inquiry.Task) {
 		gitlinks := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return !w.index.gitlinks[dir] || w.isWorktree(dir) })
 		inquiry.Each(t, gitlinks, w.judgeGitlink)
 	}, func(t *inquiry.Task) {
 		for _, dir := range dirs {
 			if !w.index.gitlinks[dir] {
-				s.await(dir, surroundings{})
+				s.enqueue(dir, surroundings{})
 			}
 		}
 		for len(s.waiting) > 0 {
@@ -78,48 +91,57 @@ func (w *tree) judgeUntracked(t *inquiry.Task, frontier []string) {
 		}
 	})
 	s.judgeMounts()
-	s.reportLumps()
-	s.judgeDoubtful(t)
+	s.reportUnignoredOutputs()
+	s.judgeByContent(t)
 	s.takeInventory()
 	w.noteTrackedDisposables()
 }
 
+// noteClasses fills in classesUnder.
 func (s *sweep) noteClasses() {
-	s.above = map[string]classes{}
+	s.classesUnder = map[string]classes{}
 	for c, entries := range [][]string{untracked: s.Status.Value.Untracked, ignored: s.Status.Value.Ignored} {
 		for _, entry := range entries {
 			for dir := range paths.Upward(path.Dir(strings.TrimSuffix(entry, "/"))) {
-				has := s.above[dir]
+				has := s.classesUnder[dir]
 				now := classes{untracked: has.untracked || class(c) == untracked, ignored: has.ignored || class(c) == ignored}
 				if now == has {
-					break // and so it is for all above it
+					break // the directories above it have this class already
 				}
-				s.above[dir] = now
+				s.classesUnder[dir] = now
 			}
 		}
 	}
 }
 
-// withPlaceholderDirs moves the frontier up to the directories that are tracked only
-// for a .gitkeep or .gitignore and hold ignored files, since those can be output too.
+// withPlaceholderDirs adds to the frontier the outermost directories that contain ignored files and
+// whose only tracked files are placeholders. Such a directory can be build output too:
+//
+//	dist/
+//	├── .gitkeep     tracked
+//	└── js/app.js    ignored
+//
+// Here dist replaces dist/js in the frontier.
 func (s *sweep) withPlaceholderDirs(frontier []string) []string {
-	kept := map[string]bool{}
+	placeholderDirs := map[string]bool{}
 	for dir, substantial := range s.index.dirs {
-		if !substantial && s.above[dir].ignored && (path.Dir(dir) == "." || s.index.dirs[path.Dir(dir)]) {
-			kept[dir] = true
+		if !substantial && s.classesUnder[dir].ignored && (path.Dir(dir) == "." || s.index.dirs[path.Dir(dir)]) {
+			placeholderDirs[dir] = true
 		}
 	}
-	frontier = slices.DeleteFunc(frontier, func(dir string) bool { return covered(kept, dir) })
-	return append(frontier, slices.Sorted(maps.Keys(kept))...)
+	frontier = slices.DeleteFunc(frontier, func(dir string) bool { return isUnderAny(placeholderDirs, dir) })
+	return append(frontier, slices.Sorted(maps.Keys(placeholderDirs))...)
 }
 
-// await has a directory visited, unless it is another site's to answer for.
-func (s *sweep) await(dir string, around surroundings) {
+// enqueue adds a directory to the waiting ones. A worktree, an entry of a place and a submodule are
+// judged separately, so they are not visited, and any disposable directory around them must keep
+// them.
+func (s *sweep) enqueue(dir string, around surroundings) {
 	switch {
 	case s.isWorktree(dir):
-		s.skip(dir)
+		s.excludeFromCommit(dir)
 	case s.isPlace(path.Dir(dir)) && !s.index.tracks(dir):
-		s.stray(dir)
+		s.addStray(dir)
 	case !s.index.gitlinks[dir]:
 		s.waiting[dir] = around
 		return
@@ -127,6 +149,7 @@ func (s *sweep) await(dir string, around surroundings) {
 	around.output.keep(dir)
 }
 
+// round lists the waiting directories and visits them, which may leave others waiting.
 func (s *sweep) round(t *inquiry.Task) {
 	dirs := s.listWaiting(t)
 	s.askAboutCandidates(t, dirs)
@@ -144,19 +167,21 @@ func (s *sweep) round(t *inquiry.Task) {
 		case listing.Junction:
 			s.judgeFile(d.Text, listing.Link, around, d.from)
 		case listing.Denied:
-			s.unlistable(d.Text, around)
+			s.reportUnlistable(d.Text, around)
 		default:
 			s.visit(d, around)
 		}
 	}
 	for _, dir := range repositories {
-		s.repository(t, dir)
+		s.addRepository(t, dir)
 	}
 }
 
-// listWaiting lists each waiting directory, as denied if no answer shows it.
-func (s *sweep) listWaiting(t *inquiry.Task) []listed {
-	// Questions of this size keep the CPUs busy, and one failure from hiding everything.
+// listWaiting lists the waiting directories. If a question fails, each of its directories is
+// returned with the kind [listing.Denied].
+func (s *sweep) listWaiting(t *inquiry.Task) []listedDir {
+	// Several questions of this size can be answered in parallel, and one that fails loses only its
+	// own directories.
 	const dirsPerQuestion = 2000
 	byDepth := map[probe.List][]string{}
 	for _, dir := range slices.Sorted(maps.Keys(s.waiting)) {
@@ -166,17 +191,17 @@ func (s *sweep) listWaiting(t *inquiry.Task) []listed {
 	var questions []probe.Question
 	for _, depth := range slices.Sorted(maps.Keys(byDepth)) {
 		for some := range slices.Chunk(byDepth[depth], dirsPerQuestion) {
-			questions = append(questions, s.exploring(depth, some))
+			questions = append(questions, s.exploreQuestion(depth, some))
 		}
 	}
 	t.Prefetch(questions...)
-	var dirs []listed
+	var dirs []listedDir
 	denials := 0
 	for _, q := range questions {
 		asked := probe.List(q.Input).Items()
 		got := inquiry.Get(t, s.Ledger, q, parse.Directories(asked))
 		for _, d := range got.Value {
-			dirs = append(dirs, listed{d, got.Answer})
+			dirs = append(dirs, listedDir{d, got.Answer})
 			if d.Kind == listing.Denied && denials < inquiry.MostItems {
 				s.Unreadable(d.Cause, got.Answer)
 				denials++
@@ -186,39 +211,48 @@ func (s *sweep) listWaiting(t *inquiry.Task) []listed {
 			continue
 		}
 		for _, dir := range asked {
-			dirs = append(dirs, listed{Directory: parse.Directory{Record: listing.Record{Kind: listing.Denied, Text: dir}}})
+			dirs = append(dirs, listedDir{Directory: parse.Directory{Record: listing.Record{Kind: listing.Denied, Text: dir}}})
 		}
 	}
 	return dirs
 }
 
-func (s *sweep) exploring(depth probe.List, dirs []string) probe.Question {
+// exploreQuestion returns the question that lists some directories to one depth.
+func (s *sweep) exploreQuestion(depth probe.List, dirs []string) probe.Question {
 	q := s.About(probe.Explore, s.site.Path)
 	q.Args, q.Input = depth, string(probe.ListOf(dirs...))
 	return q
 }
 
-// How far a directory is listed.
+// The depths to which a directory can be listed.
 var (
-	headingOnly = probe.ListOf("peek")
-	topOnly     = probe.ListOf("top")
-	dirsOnly    = probe.ListOf("dirs")
-	throughout  = probe.ListOf("all")
-	toMarkers   = probe.ListOf(append([]string{"all"}, catalog.Markers()...)...)
+	// repoCheckOnly lists no entries, and only says whether the directory has a .git.
+	repoCheckOnly = probe.ListOf("peek")
+	// topOnly lists the directory's own entries.
+	topOnly = probe.ListOf("top")
+	// dirsOnly lists the directories under it at any depth, and no files.
+	dirsOnly = probe.ListOf("dirs")
+	// throughout lists everything under it.
+	throughout = probe.ListOf("all")
+	// toMarkers lists everything, but goes no deeper than a directory with a marker such as
+	// CACHEDIR.TAG.
+	toMarkers = probe.ListOf(append([]string{"all"}, catalog.Markers()...)...)
 )
 
-// depthFor spares a transcript the files that cannot bear on the verdict.
+// depthFor says how far to list a waiting directory. Files that cannot affect the verdict are not
+// listed, which keeps the reading quick and the transcript small.
 func (s *sweep) depthFor(dir string) probe.List {
 	around := s.waiting[dir]
-	// Only a repository can matter in these, and node_modules is in most working trees.
+	// Among ignored dependencies, only a repository can be somebody's work. A node_modules is
+	// recognised by its name before it is listed, because it is so common and so large.
 	nothingButRepositories := len(s.Precious) == 0 && s.isIgnored(dir) && !s.index.tracks(dir) &&
-		(around.output != nil && around.dependencies || path.Base(dir) == "node_modules" && s.couldBeDisposable(dir))
+		(around.output != nil && around.dependencies || path.Base(dir) == "node_modules" && s.nameCanCount(dir))
 	switch {
 	case nothingButRepositories && s.mustSearch(dir):
 		return dirsOnly
 	case nothingButRepositories:
-		return headingOnly
-	case around.lump != nil, around.output != nil && s.mustSearch(dir):
+		return repoCheckOnly
+	case around.unignored != nil, around.output != nil && s.mustSearch(dir):
 		return throughout
 	case around.output != nil, s.mayBeOutputByName(dir):
 		return topOnly
@@ -226,40 +260,48 @@ func (s *sweep) depthFor(dir string) probe.List {
 	return toMarkers
 }
 
-// mustSearch reports whether a directory in output could hide something that is asked about.
+// mustSearch reports whether a disposable directory has to be searched to the bottom. It has to in
+// a deep reading, and whenever it could contain a file that is not ignored, a precious file, a
+// worktree, or the directory in which the reading started.
 func (s *sweep) mustSearch(dir string) bool {
-	// Status lists a directory as untracked, and no more, when any file in it is not ignored.
+	// If any file in a directory is not ignored, the status lists the directory as untracked and
+	// does not say which file that is.
 	c, _ := s.classOf(dir)
-	return c == untracked || s.above[dir].untracked || s.Deep || s.forest.Unplaced || len(s.Precious) > 0 ||
+	return c == untracked || s.classesUnder[dir].untracked || s.Deep || s.forest.WorktreeMayBeAnywhere || len(s.Precious) > 0 ||
 		s.Start != "" && paths.Within(s.abs(dir), s.Start) ||
 		slices.ContainsFunc(s.forest.Places, func(place string) bool { return paths.Within(dir, place) })
 }
 
-// unlistable still reports what status saw of a directory that could not be read.
-func (s *sweep) unlistable(dir string, around surroundings) {
+// reportUnlistable is for a directory that could not be listed. The failure is a reason already. If
+// the status calls the directory untracked, it is reported as uncommitted too.
+func (s *sweep) reportUnlistable(dir string, around surroundings) {
 	around.output.keep(dir)
 	if c, entry := s.classOf(dir); c == untracked {
 		s.found.uncommitted.add(finding.Item{Name: entry + "/", State: finding.New}, s.Status.Answer)
 	}
 }
 
-func (s *sweep) visit(d listed, around surroundings) {
+// visit judges the files in a directory, and enqueues the subdirectories that have to be listed.
+func (s *sweep) visit(d listedDir, around surroundings) {
 	around = s.enter(d, around)
 	for _, entry := range d.Entries {
 		switch entry.Kind {
 		case listing.File, listing.Link:
 			s.judgeFile(entry.Text, entry.Kind, around, d.from)
 		case listing.Dir:
-			if around.output == nil || s.worthALook(entry.Text, around) {
-				s.await(entry.Text, around)
+			if around.output == nil || s.mustListInOutput(entry.Text, around) {
+				s.enqueue(entry.Text, around)
 			}
 		}
 	}
 }
 
-// worthALook reports whether to list a directory inside output.
-func (s *sweep) worthALook(dir string, around surroundings) bool {
-	// Beside a tracked placeholder, status would list a repository as an entry of its own.
+// mustListInOutput reports whether to list a directory that lies inside a disposable one. Most are
+// skipped. Besides those that could hide a repository, the exceptions are the directories in which
+// the catalog expects irreplaceable files.
+func (s *sweep) mustListInOutput(dir string, around surroundings) bool {
+	// If the parent has a tracked placeholder, the status lists its subdirectories as entries of
+	// their own, and any of them may be a repository.
 	if s.mustSearch(dir) || s.isPlace(path.Dir(dir)) || s.index.tracks(path.Dir(dir)) {
 		return true
 	}

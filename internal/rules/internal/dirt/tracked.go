@@ -11,31 +11,35 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// The changes that are reported as being all there is.
+// These notes on a modified file say that nothing else about it has changed.
 const (
 	modeOnly     = "only the mode changed"
 	lineEndsOnly = "only line ends changed"
 )
 
-// A suspect is a file that git, with its filters off, takes for modified.
+// A suspect is a tracked file that git calls modified while its filters are turned off. It may be
+// unchanged all the same: an LFS file, for example, always differs from the pointer in the index.
 type suspect struct {
 	path, id    string
 	modeChanged bool
-	// hidden marks one that status missed, and flagged one that it was told to miss.
-	hidden, flagged bool
+	// missedByStatus is set if the status did not show the file as modified. flagged is set if that
+	// is because of assume-unchanged or skip-worktree.
+	missedByStatus, flagged bool
 }
 
+// judgeChanges reports the tracked paths that the status lists. A file that is modified but not
+// staged is only a suspect until its content has been compared.
 func (w *tree) judgeChanges(t *inquiry.Task) {
 	var suspects []suspect
 	for _, c := range w.Status.Value.Changes {
-		if w.onlyLags(t, c) {
+		if w.setAsideIfBehind(t, c) {
 			continue
 		}
 		if c.Staged == '.' && c.Unstaged == 'M' && c.IndexMode != parse.GitlinkMode {
 			suspects = append(suspects, suspect{path: c.Path, id: c.IndexID, modeChanged: c.IndexMode != c.FileMode})
 			continue
 		}
-		found := changed(c)
+		found := itemFor(c)
 		if c.Staged == 'M' && c.Unstaged == '.' && c.HeadID == c.IndexID {
 			found.Note = modeOnly
 		}
@@ -48,8 +52,9 @@ func (w *tree) judgeChanges(t *inquiry.Task) {
 	w.judgeSuspects(t, suspects, w.Status.Answer)
 }
 
-// changed returns the item for a change that status shows.
-func changed(c parse.Change) finding.Item {
+// itemFor returns the finding's item for a change in the status. The item's Object names the
+// versions that only the index has, if any.
+func itemFor(c parse.Change) finding.Item {
 	item := finding.Item{Name: c.Path, State: stateOf(c), Tracked: true}
 	switch {
 	case c.Conflicted:
@@ -60,10 +65,17 @@ func changed(c parse.Change) finding.Item {
 	return item
 }
 
-// onlyLags reports whether a change is a submodule that was left at a commit which the
-// superproject pinned earlier, as after a pull. The submodule's own reading says
-// whether it is clean, and whether that commit is elsewhere.
-func (w *tree) onlyLags(t *inquiry.Task, c parse.Change) bool {
+// setAsideIfBehind sets a change aside, and returns true, if it is only a submodule that is checked
+// out at a commit which the superproject recorded earlier. "git pull" without "git submodule
+// update" leaves that state:
+//
+//	superproject   S1 --- S2    HEAD
+//	               :      :
+//	submodule      A ---- B     A is checked out, so status says "modified"
+//
+// Nobody has changed anything here. The submodule's own reading says whether it is clean, and
+// whether A exists elsewhere.
+func (w *tree) setAsideIfBehind(t *inquiry.Task, c parse.Change) bool {
 	moved := c.Staged == '.' && c.Unstaged == 'M' && c.IndexMode == parse.GitlinkMode
 	if !moved || w.Status.Value.Head == "" {
 		return false
@@ -83,8 +95,9 @@ func (w *tree) onlyLags(t *inquiry.Task, c parse.Change) bool {
 	return true
 }
 
-// stateOf says what became of a tracked path since HEAD. What is staged counts
-// even if its file is gone, since the index is then all that holds it.
+// stateOf says whether a tracked path is new, deleted or modified since HEAD. A file that was
+// staged and then deleted from disk is not called deleted, because the index has the only copy of
+// the staged version.
 func stateOf(c parse.Change) finding.State {
 	switch {
 	case c.Staged == 'A', c.Unstaged == 'A':
@@ -95,8 +108,10 @@ func stateOf(c parse.Change) finding.State {
 	return finding.Modified
 }
 
-// judgeHidden compares the files that status was told, or allowed, to pass over.
-func (w *tree) judgeHidden(t *inquiry.Task) {
+// judgeUnchecked compares the files that the status may have skipped: those flagged
+// assume-unchanged or skip-worktree and, in a deep reading, all tracked files, since the status
+// trusts their sizes and times.
+func (w *tree) judgeUnchecked(t *inquiry.Task) {
 	var sparse []string
 	for _, e := range w.index.unchecked {
 		if e.SkipWorktree {
@@ -104,7 +119,7 @@ func (w *tree) judgeHidden(t *inquiry.Task) {
 		}
 	}
 	w.Work.Sparse = len(sparse) > 0
-	// A skip-worktree file that is absent is how a sparse checkout looks.
+	// A missing skip-worktree file is no deletion. A sparse checkout leaves files out in this way.
 	skip := map[string]bool{}
 	for i, r := range w.Lookup(t, probe.Kinds, w.site.Path, sparse...).Value {
 		skip[sparse[i]] = r.Kind == listing.Absent
@@ -130,12 +145,13 @@ func (w *tree) judgeHidden(t *inquiry.Task) {
 	for _, name := range got.Value {
 		e := entries[name]
 		w.Work.Layered = w.Work.Layered || staged[name]
-		suspects = append(suspects, suspect{path: name, id: e.ID, hidden: true, flagged: e.AssumeUnchanged || e.SkipWorktree})
+		suspects = append(suspects, suspect{path: name, id: e.ID, missedByStatus: true, flagged: e.AssumeUnchanged || e.SkipWorktree})
 	}
 	w.judgeSuspects(t, suspects, got.Answer)
 }
 
-// judgeFlaggedGitlinks finds a file where a flag tells status not to look for a submodule.
+// judgeFlaggedGitlinks reports a file or symlink that has replaced a submodule's directory. The
+// status misses that if the gitlink is flagged assume-unchanged or skip-worktree.
 func (w *tree) judgeFlaggedGitlinks(t *inquiry.Task) {
 	kinds := w.Lookup(t, probe.Kinds, w.site.Path, w.index.flaggedGitlinks...)
 	for i, r := range kinds.Value {
@@ -146,6 +162,9 @@ func (w *tree) judgeFlaggedGitlinks(t *inquiry.Task) {
 	}
 }
 
+// judgeSuspects compares each suspect with its blob in the index, and reports those that differ. A
+// file that has a clean filter is reported as filtered and not as uncommitted, because only running
+// the filter could show whether it changed.
 func (w *tree) judgeSuspects(t *inquiry.Task, suspects []suspect, from probe.Answer) {
 	if len(suspects) == 0 {
 		return
@@ -159,7 +178,7 @@ func (w *tree) judgeSuspects(t *inquiry.Task, suspects []suspect, from probe.Ans
 	q.Input = string(probe.ListOf(pairs...))
 	relations := inquiry.Get(t, w.Ledger, q, parse.Exactly(len(suspects)))
 	var filters inquiry.Got[[]string]
-	if len(w.Cleaning) > 0 {
+	if len(w.CleanFilters) > 0 {
 		q := w.question(probe.Attributes, probe.ListOf(names...))
 		filters = inquiry.Get(t, w.Ledger, q, parse.Counted(len(names), parse.Attributes))
 	}
@@ -171,14 +190,15 @@ func (w *tree) judgeSuspects(t *inquiry.Task, suspects []suspect, from probe.Ans
 		onlyFilterCanTell := false
 		equal := relation == "same" || relation == "lfs"
 		switch {
-		// Git compared a hidden file's content itself, so if that is the same, the mode is not.
-		case equal && (s.modeChanged || s.hidden && relation == "same"):
+		// Git has already compared the content of a file that the status missed, and found a
+		// difference. If the bytes are the same, the difference must be the mode.
+		case equal && (s.modeChanged || s.missedByStatus && relation == "same"):
 			found.Note = modeOnly
 		case equal:
 			continue
 		case relation == "line-ends":
 			found.Note = lineEndsOnly
-		case filters.OK && !s.modeChanged && slices.Contains(w.Cleaning, filters.Value[i]):
+		case filters.OK && !s.modeChanged && slices.Contains(w.CleanFilters, filters.Value[i]):
 			onlyFilterCanTell = true
 		}
 		if s.flagged {
@@ -189,6 +209,6 @@ func (w *tree) judgeSuspects(t *inquiry.Task, suspects []suspect, from probe.Ans
 			continue
 		}
 		w.found.uncommitted.add(found, from, relations.Answer)
-		w.Work.Stale = w.Work.Stale || s.hidden && !s.flagged
+		w.Work.Stale = w.Work.Stale || s.missedByStatus && !s.flagged
 	}
 }

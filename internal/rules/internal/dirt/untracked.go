@@ -14,7 +14,8 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A class is what status says of a path that is not tracked.
+// A class says how the status lists a path that is not tracked: as untracked, as ignored, or not at
+// all.
 type class int
 
 const (
@@ -23,7 +24,8 @@ const (
 	ignored
 )
 
-// classOf returns the class of the nearest entry of the status at or above rel, and that entry.
+// classOf returns the class of rel, and the entry of the status that gives it that class. If the
+// status lists "out/" as ignored, then "out/a/b.log" is ignored by the entry "out".
 func (w *tree) classOf(rel string) (class, string) {
 	for p := range paths.Upward(rel) {
 		if c := w.entries[p]; c != unlisted {
@@ -38,9 +40,10 @@ func (w *tree) isIgnored(rel string) bool {
 	return c == ignored
 }
 
-// sortUntracked notes the class of each entry of the status. It returns the frontier
-// with the directories that status adds to it, and the files that lie in none of those.
-func (w *tree) sortUntracked(frontier []string) (dirs, loose []string) {
+// splitUntracked records the class of each untracked or ignored entry of the status, and returns
+// what has to be looked at. dirs are the frontier and any other directories that the status lists.
+// files are the listed files that lie in none of those directories.
+func (w *tree) splitUntracked(frontier []string) (dirs, files []string) {
 	w.entries = make(map[string]class, len(w.Status.Value.Untracked)+len(w.Status.Value.Ignored))
 	roots := map[string]bool{}
 	for _, dir := range frontier {
@@ -51,19 +54,20 @@ func (w *tree) sortUntracked(frontier []string) (dirs, loose []string) {
 			rel, isDir := strings.CutSuffix(entry, "/")
 			w.entries[rel] = class(c)
 			switch {
-			case covered(roots, rel):
+			case isUnderAny(roots, rel):
 			case isDir:
 				roots[rel] = true
 				frontier = append(frontier, rel)
 			default:
-				loose = append(loose, rel)
+				files = append(files, rel)
 			}
 		}
 	}
-	return frontier, loose
+	return frontier, files
 }
 
-func covered(dirs map[string]bool, rel string) bool {
+// isUnderAny reports whether rel is one of the directories, or lies under one.
+func isUnderAny(dirs map[string]bool, rel string) bool {
 	for p := range paths.Upward(rel) {
 		if dirs[p] {
 			return true
@@ -72,16 +76,20 @@ func covered(dirs map[string]bool, rel string) bool {
 	return false
 }
 
-func within(dir, rel string) string {
+// joinRel returns the path of a record from a walk of dir, in which "." stands for dir itself.
+func joinRel(dir, rel string) string {
 	if rel == "." {
 		return dir
 	}
 	return dir + "/" + rel
 }
 
-// ignoresAnyFile returns those of the directories in which git would ignore a file of any name.
-// Under "dist/*" status lists only the children, just as it would for one ignored
-// secret in a directory that is not ignored.
+// ignoresAnyFile returns those of the directories in which git would ignore a file of any name. It
+// asks git about a made-up name, because the status looks the same in these two cases:
+//
+//	.gitignore     status         is all of dist ignored?
+//	dist/*         !! dist/key    yes
+//	dist/key       !! dist/key    no
 func (w *tree) ignoresAnyFile(t *inquiry.Task, dirs []string) []string {
 	const anyFile, noneIgnored = "/converge-gate-any-file", 1
 	if len(dirs) == 0 {
@@ -102,12 +110,13 @@ func (w *tree) ignoresAnyFile(t *inquiry.Task, dirs []string) []string {
 	return found
 }
 
-// judgeGitlink finds a submodule's .git, or else the files that git does not
-// show in a submodule that is not checked out.
+// judgeGitlink looks into a submodule's directory. If it has a .git, the submodule is noted as
+// checked out. Otherwise every file in it is reported, because git status never shows the files in
+// a submodule that is not checked out.
 func (w *tree) judgeGitlink(t *inquiry.Task, dir string) {
 	walk := w.walk(t, dir, "caches")
 	for _, r := range walk.Value {
-		switch rel := within(dir, r.Text); {
+		switch rel := joinRel(dir, r.Text); {
 		case r.Kind == listing.Repo && rel == dir:
 			w.Submodules = append(w.Submodules, dir)
 		case r.Kind == listing.Repo:
@@ -120,49 +129,58 @@ func (w *tree) judgeGitlink(t *inquiry.Task, dir string) {
 	}
 }
 
+// isWorktree reports whether rel is the top of another working tree of this clone.
 func (w *tree) isWorktree(rel string) bool {
 	s := w.forest.At(w.abs(rel))
 	return s != nil && s.Tree
 }
 
+// isPlace reports whether dir is a directory in which tools keep worktrees, such as ".worktrees".
 func (w *tree) isPlace(dir string) bool { return slices.Contains(w.forest.Places, dir) }
 
-func (w *tree) vendored(rel string) bool {
+// isVendored reports whether a repository at rel would be just ignored content of the main working
+// tree, like a dependency that a build has cloned.
+func (w *tree) isVendored(rel string) bool {
 	return w.site.Main && w.isIgnored(rel) && !w.inPlace(rel) && !w.isWorktree(rel) && !paths.Within(w.abs(rel), w.Start)
 }
 
+// inPlace reports whether rel is a place, or lies in one at any depth.
 func (w *tree) inPlace(rel string) bool {
 	return slices.ContainsFunc(w.forest.Places, func(place string) bool { return paths.Within(place, rel) })
 }
 
-// repository hands over a directory that has a .git.
-func (w *tree) repository(t *inquiry.Task, rel string) {
-	if w.vendored(rel) && w.holdsPrecious(t, rel) {
+// addRepository adds a stray for a directory that has a .git. A repository that contains a precious
+// file does not count as vendored.
+func (w *tree) addRepository(t *inquiry.Task, rel string) {
+	if w.isVendored(rel) && w.containsPrecious(t, rel) {
 		w.Strays = append(w.Strays, forest.Stray{Path: w.abs(rel)})
 	} else {
-		w.stray(rel)
+		w.addStray(rel)
 	}
 	w.Strays[len(w.Strays)-1].MayBeClone = !w.inPlace(rel)
 }
 
-// stray hands a directory over to the first question.
-func (w *tree) stray(rel string) {
-	w.skip(rel)
-	s := forest.Stray{Path: w.abs(rel), Vendored: w.vendored(rel)}
+// addStray leaves a path to package forest, which gives it a verdict of its own.
+func (w *tree) addStray(rel string) {
+	w.excludeFromCommit(rel)
+	s := forest.Stray{Path: w.abs(rel), Vendored: w.isVendored(rel)}
 	if w.isIgnored(rel) && len(w.Precious) == 0 {
-		s.Litter = litter
+		s.LitterNames = litterNames
 	}
 	w.Strays = append(w.Strays, s)
 }
 
-// skip keeps a path that git add would take out of a checkpoint.
-func (w *tree) skip(rel string) {
+// excludeFromCommit adds rel to [Work.Skip] if it is untracked. An ignored path needs no entry,
+// since "git add" leaves it out anyway.
+func (w *tree) excludeFromCommit(rel string) {
 	if c, _ := w.classOf(rel); c == untracked {
 		w.Work.Skip = append(w.Work.Skip, rel)
 	}
 }
 
-// listPaths asks a question that answers with paths from dir, and refuses those that no real tree has.
+// listPaths asks a question whose answer is a list of paths relative to dir. If the paths nest more
+// deeply than in any real working tree, it adds a reason and returns none: a forged transcript
+// could otherwise make a replay very slow.
 func (w *tree) listPaths(t *inquiry.Task, dir string, q probe.Question) inquiry.Got[[]listing.Record] {
 	got := w.List(t, q)
 	if parse.Tangled(dir, got.Value, got.Answer.Stdout) {

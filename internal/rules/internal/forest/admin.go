@@ -12,29 +12,36 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// An Admin is the git directory of one working tree: the common directory for
-// the main one, and a registration for any other.
+// An Admin is the git directory of one working tree, which has its HEAD and its index. That is .git
+// for the main working tree, and the registration .git/worktrees/NAME for any other.
 type Admin struct {
-	// Name is the registration's. It is empty for the main working tree.
+	// Name is the registration's name, and is empty for the main working tree. Dir is the git
+	// directory's path.
 	Name, Dir string
-	// Recorded is the absolute path by which git knows the worktree, if it knows one.
+	// Recorded is the worktree's absolute path according to the registration's gitdir file, or
+	// empty if that has none.
 	Recorded string
-	// Container is set when Recorded means nothing on this machine.
+	// Container is set when Recorded is not the worktree's path on this machine, as when it was
+	// made in a container.
 	Container bool
-	// Dangling is set when git would not get here by the worktree's gitfile.
+	// Dangling is set when git, run in the worktree, would not find this directory by following the
+	// gitfile.
 	Dangling bool
-	Listing  inquiry.Got[map[string]parse.Entry]
+	// Listing has the entries of Dir.
+	Listing inquiry.Got[map[string]parse.Entry]
 
-	// Branch is the ref that HEAD is on, or empty if it is detached.
+	// Branch is the ref that HEAD is on, or empty if HEAD is detached.
 	Branch string
-	// Special holds what HEAD and the refs of paused operations resolve to.
+	// Special has the objects that HEAD and the refs of a paused operation, such as REVERT_HEAD,
+	// resolve to.
 	Special map[string]parse.Object
 
 	ledger inquiry.Ledger
+	// gitdir is the text of the registration's gitdir file, which [Forest.Recheck] reads again.
 	gitdir string
 }
 
-// Has reports whether the directory has an entry of this name.
+// Has reports whether the git directory has an entry of this name.
 func (a *Admin) Has(name string) bool {
 	_, ok := a.Listing.Value[name]
 	return ok
@@ -43,7 +50,8 @@ func (a *Admin) Has(name string) bool {
 // Head returns the commit that HEAD names, or "" if it names none.
 func (a *Admin) Head() string { return a.Special["HEAD"].ID }
 
-// Ref returns the name under which the common directory sees one of this working tree's own refs.
+// Ref returns the name by which the main working tree refers to one of this working tree's own
+// refs. For the registration login, "HEAD" becomes "worktrees/login/HEAD".
 func (a *Admin) Ref(name string) string {
 	if a.Name == "" {
 		return name
@@ -51,7 +59,7 @@ func (a *Admin) Ref(name string) string {
 	return "worktrees/" + a.Name + "/" + name
 }
 
-// LastActivity returns when git last wrote to the directory, in Unix seconds.
+// LastActivity returns the time of the newest entry in the git directory, in Unix seconds.
 func (a *Admin) LastActivity() int64 {
 	var last int64
 	for _, entry := range a.Listing.Value {
@@ -64,7 +72,7 @@ func (a *Admin) read(t *inquiry.Task) {
 	l := &a.ledger
 	a.Listing = inquiry.Get(t, l, l.About(probe.Entries, a.Dir), parse.Entries)
 	for _, name := range slices.Sorted(maps.Keys(a.Listing.Value)) {
-		if a.Listing.Value[name].Kind == listing.Pipe { // git would wait on it for ever
+		if a.Listing.Value[name].Kind == listing.Pipe { // git would block for ever on opening it
 			l.Unreadable(a.Dir+"/"+name+" is a FIFO", a.Listing.Answer)
 			a.Listing.OK = false
 		}
@@ -78,9 +86,9 @@ func (a *Admin) read(t *inquiry.Task) {
 	}
 }
 
-// checkTables keeps git from being asked where it could not read its refs: it
-// would take them for absent, and every file for new.
-func (a *Admin) checkTables(t *inquiry.Task, shared, own string) {
+// checkReftables stops git from being asked about a working tree whose reftable directories cannot
+// be listed. Git would take the refs for missing, and so would call every file new.
+func (a *Admin) checkReftables(t *inquiry.Task, shared, own string) {
 	for _, dir := range slices.Compact([]string{shared, own}) {
 		if a.Listing.OK && !inquiry.Get(t, &a.ledger, a.ledger.About(probe.Entries, dir+"/reftable"), parse.Entries).OK {
 			a.Listing.OK = false
@@ -88,13 +96,14 @@ func (a *Admin) checkTables(t *inquiry.Task, shared, own string) {
 	}
 }
 
-// readRegistry lists worktrees/ itself: git worktree list omits broken registrations.
+// readRegistry returns the registrations. It lists .git/worktrees itself, because "git worktree
+// list" leaves out the broken ones.
 func (f *Forest) readRegistry(t *inquiry.Task) []*Admin {
 	l := &f.Root.Found
 	registry := inquiry.Get(t, l, l.About(probe.Entries, f.Common+"/worktrees"), parse.Entries)
-	if len(registry.Value) > MaxSites+1 {
+	if len(registry.Value) > maxSites+1 {
 		overLimit(l, "there are more than 10,000 registrations", registry.Answer)
-		f.full = true
+		f.tooManyRegistrations = true
 		return nil
 	}
 	f.registry, f.registryKnown = f.Common+"/worktrees", registry.OK

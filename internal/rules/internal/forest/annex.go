@@ -8,8 +8,8 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// CheckAnnex keeps the clone if git-annex has content in it. A push sends only the
-// links to that content, so no ref shows whether it is anywhere else.
+// CheckAnnex adds a reason to the clone if git-annex stores content in it. A push sends only the
+// links to that content, so no ref shows whether the content exists anywhere else.
 func (f *Forest) CheckAnnex(t *inquiry.Task) {
 	if !f.Root.Admin.Has("annex") {
 		return

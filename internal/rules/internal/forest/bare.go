@@ -15,10 +15,12 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Litter is what file managers leave behind.
-func Litter() []string { return []string{".DS_Store", "Thumbs.db"} }
+// LitterNames returns the names of the files that file managers leave behind. Such a file contains
+// no work.
+func LitterNames() []string { return []string{".DS_Store", "Thumbs.db"} }
 
-// gitsOwn matches the entries of a git directory that git, its usual companions or the gate itself put there.
+// gitsOwn matches the names that git, common tools such as git-lfs, or the gate itself put in a git
+// directory.
 var gitsOwn = regexp.MustCompile(`^(` + strings.Join([]string{
 	`objects|refs|reftable|logs|hooks|info|branches|remotes|worktrees|modules|common|rr-cache|lost-found`,
 	`sequencer|rebase-merge|rebase-apply|fsmonitor--daemon(\.ipc)?`,
@@ -27,14 +29,24 @@ var gitsOwn = regexp.MustCompile(`^(` + strings.Join([]string{
 	`git-daemon-export-ok|cloneurl|gitk\.cache|lfs|annex|svn|filter-repo|converge-gate`,
 }, "|") + `)$`)
 
-// bareStrays returns what lies in a bare repository, or beside one that is hidden
-// in a project's directory, and is not git's. No status would ever show it.
+// bareStrays returns the entries in and beside a bare repository that are not git's own. They are
+// in no working tree, so git status would never show them:
+//
+//	project/
+//	├── .bare/          the bare repository
+//	│   └── todo.txt    a stray
+//	├── .git            a gitfile that leads to .bare
+//	├── main/           a worktree, which Admit skips since it is a site already
+//	└── notes.txt       a stray
+//
+// The entries beside the repository count only if it is the git directory of a project, as here.
 func (f *Forest) bareStrays(t *inquiry.Task) []Stray {
 	strays := straysAmong(f.Common, f.Root.Admin.Listing.Value, gitsOwn.MatchString)
-	if project := paths.Dir(f.Common); f.isHiddenIn(t, project) {
+	if project := paths.Dir(f.Common); f.isGitDirOfProject(t, project) {
 		l := &f.Root.Found
 		beside := inquiry.Get(t, l, l.About(probe.Entries, project), parse.Entries).Value
-		// A gitfile there is only the way in.
+		// A gitfile or symlink named .git only leads to a repository. A directory of that name
+		// could be another repository.
 		isGits := func(name string) bool {
 			return name == path.Base(f.Common) || name == ".git" && beside[name].Kind != listing.Dir
 		}
@@ -43,20 +55,23 @@ func (f *Forest) bareStrays(t *inquiry.Task) []Stray {
 	return strays
 }
 
+// straysAmong returns a stray for each entry of dir that is not git's own and could contain work.
 func straysAmong(dir string, entries map[string]parse.Entry, isGits func(name string) bool) []Stray {
 	var strays []Stray
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		kind := entries[name].Kind
-		holdsNoBytes := kind == listing.Pipe || kind == listing.Special || kind == listing.File && slices.Contains(Litter(), name)
-		if name != "." && !isGits(name) && !holdsNoBytes {
-			strays = append(strays, Stray{Path: paths.From(dir, name), Litter: Litter(), ByBare: true})
+		hasNoWork := kind == listing.Pipe || kind == listing.Special || kind == listing.File && slices.Contains(LitterNames(), name)
+		if name != "." && !isGits(name) && !hasNoWork {
+			strays = append(strays, Stray{Path: paths.From(dir, name), LitterNames: LitterNames(), NearBare: true})
 		}
 	}
 	return strays
 }
 
-// isHiddenIn reports whether the bare repository is the hidden part of the directory around it.
-func (f *Forest) isHiddenIn(t *inquiry.Task, dir string) bool {
+// isGitDirOfProject reports whether the bare repository serves the directory dir around it. It does
+// if it is named .git or .bare, or if the gitfile in dir leads to it. /srv/git/app.git does not
+// serve /srv/git.
+func (f *Forest) isGitDirOfProject(t *inquiry.Task, dir string) bool {
 	if name := path.Base(f.Common); name == ".git" || name == ".bare" {
 		return true
 	}
@@ -65,8 +80,9 @@ func (f *Forest) isHiddenIn(t *inquiry.Task, dir string) bool {
 	return gitfile.Target != "" && l.Resolve(t, paths.From(dir, gitfile.Target)).Value.Text == f.Common
 }
 
-// checkBareIndex notices a bare repository that is used with --work-tree, as for
-// dotfiles. Nothing but its index shows that it has files somewhere.
+// checkBareIndex adds a reason if a bare repository has entries in its index. That happens when it
+// is used with "git --work-tree=DIR", as is common for dotfiles. The index is then the only sign
+// that it has files somewhere.
 func (f *Forest) checkBareIndex(t *inquiry.Task) {
 	l := &f.Root.Found
 	if !f.Root.Admin.Has("index") {
@@ -82,7 +98,8 @@ func (f *Forest) checkBareIndex(t *inquiry.Task) {
 	}
 }
 
-// IndexQuestion returns the question that abridges a working tree's index.
+// IndexQuestion returns the question that reads a summary of a working tree's index without running
+// git.
 func (f *Forest) IndexQuestion(l *inquiry.Ledger, a *Admin) probe.Question {
 	return l.About(probe.Index, a.Dir+"/index", f.Config.Value.All("extensions", "", "objectformat")...)
 }

@@ -1,19 +1,34 @@
 // Package forest answers the first question: what is at each site?
 //
-// The answer decides which of the other questions can be asked there. Git's own
-// list of worktrees will not do: it leaves out what is broken, and believes paths
-// that were recorded in a container. So the forest is put together from the files:
+// A site is a directory that is a worktree, was one, or lies where one is expected. A forest is all
+// the sites of one repository. What is at a site decides which of the other questions can be asked
+// there.
 //
-//  1. [Locate] goes up to the first .git, and [Clone.Configure] settles where the
-//     main working tree is.
-//  2. [Find] reads each registration, the directory under .git/worktrees in which
-//     git keeps a worktree's HEAD and index.
-//  3. A registration is joined to the one directory whose gitfile names it back.
-//     One with no such directory is a site all the same, since it can reach commits.
-//  4. Reading the working trees turns up strays: directories that look like sites
-//     and are joined to nothing. [Forest.Admit] says what each is, without git.
-//  5. [Submodules] and [Forest.NestedClones] find the repositories inside a site.
-//     Each gets a forest of its own.
+// "git worktree list" is not enough. It leaves out broken worktrees, and it believes paths that
+// were recorded inside a container. So this package reads git's files itself. Git links a worktree
+// to its clone in both directions:
+//
+//	clone/
+//	├── .git/                   the common directory
+//	│   └── worktrees/login/    the registration, with the worktree's HEAD and index
+//	│       └── gitdir          "/home/me/clone/.worktrees/login/.git"
+//	└── .worktrees/             a place: a directory in which tools keep worktrees
+//	    ├── login/
+//	    │   └── .git            the gitfile: "gitdir: /home/me/clone/.git/worktrees/login"
+//	    └── old/                a stray: no registration belongs to it
+//
+// The steps are:
+//
+//  1. [Locate] goes up to the first .git, and [Clone.Configure] works out where the main working
+//     tree is.
+//  2. [Find] reads each registration.
+//  3. A registration is joined to the one directory whose gitfile points back at it. A
+//     registration without such a directory is still a site, because its HEAD and its index may be
+//     all that reaches some work.
+//  4. Reading the working trees turns up strays. [Forest.Admit] says what each stray is, without
+//     running git in it.
+//  5. [Submodules] and [Forest.NestedClones] find the repositories inside a site. Each of those
+//     gets a forest of its own.
 package forest
 
 import (
@@ -31,26 +46,30 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// The limits on a forest.
+// A forest with more sites, or with sites nested more deeply, gets the reason [verdict.Limit].
 const (
-	MaxSites = 10_000
-	MaxDepth = 64
+	maxSites = 10_000
+	maxDepth = 64
 )
 
-// DefaultPlaces are the directories in which tools keep worktrees.
+// DefaultPlaces returns the directories, relative to the clone, in which tools keep worktrees.
 func DefaultPlaces() []string {
 	return []string{".claude/worktrees", ".qwen/worktrees", ".gemini/worktrees", ".worktrees", ".wt"}
 }
 
 // A Layout says where worktrees are to be expected.
 type Layout struct {
+	// Places are the directories whose entries should each be a worktree, such as ".worktrees".
 	Places []string
-	Map    []Rewrite
+	// Map has the values of --map.
+	Map []Rewrite
 }
 
-// A Rewrite says that recorded paths under From are under To on this machine.
+// A Rewrite says that the paths which git recorded under From are under To on this machine. With
+// From "/workspace" and To "/home/me/clone", "/workspace/.git" means "/home/me/clone/.git".
 type Rewrite struct{ From, To string }
 
+// rewrite returns a recorded path as it is on this machine. The longest From that matches wins.
 func (l Layout) rewrite(p string) string {
 	mapped, longest := p, 0
 	for _, r := range l.Map {
@@ -61,7 +80,9 @@ func (l Layout) rewrite(p string) string {
 	return mapped
 }
 
-// FromPlace returns the part of an absolute path from its first place on, if it lies in one.
+// FromPlace returns the end of an absolute path, starting at the first place in it. For
+// "/workspace/.worktrees/login" that is ".worktrees/login". The result is false if the path lies in
+// no place.
 func (l Layout) FromPlace(p string) (string, bool) {
 	first := len(p)
 	for _, place := range l.Places {
@@ -75,32 +96,37 @@ func (l Layout) FromPlace(p string) (string, bool) {
 	return p[first+1:], true
 }
 
-// A Site is a directory that is, was, or sits where there should be a worktree.
-// A stray directory and a registration that it fails to join share one Path.
+// A Site is a directory that is a worktree, was one, or lies where one is expected.
+//
+// Two sites can have the same Path. If a worktree is deleted and a plain directory is made at its
+// path, the registration is one site and the directory is another.
 type Site struct {
-	// Found holds the site's name, and what this question learned.
+	// Found has the site's name, and the answers and reasons that this package found for it.
 	Found inquiry.Ledger
-	// About says what is there, in words.
+	// About describes the site for a report, as in "a worktree of this clone".
 	About string
-	// Path is where it is, or would be.
+	// Path is the site's absolute path. If the directory is gone, Path is where it would be.
 	Path string
 	Kind report.SiteKind
-	// Exists is set when something is at Path that is this site's.
+	// Exists is set when something is at Path and belongs to this site.
 	Exists bool
-	// Tree is set when it has a working tree that git can be asked about.
+	// Tree is set when the site has a working tree that git can be asked about.
 	Tree bool
-	// Admin is nil unless git knows the site.
+	// Admin is the site's git directory. It is nil for a site that git does not know.
 	Admin *Admin
-	// Main marks the main working tree, and its submodules at any depth.
+	// Main is set for the main working tree, and for the repositories inside it at any depth.
 	Main bool
-	// Vendored marks another repository among the main working tree's ignored files.
+	// Vendored is set for another repository among the main working tree's ignored files, such as a
+	// dependency that a build has cloned into an ignored third_party directory.
 	Vendored bool
-	// NoBytes is minted for a site that was shown to have no files of its own.
+	// NoBytes is the witness for a site that was shown to have no files of its own.
 	NoBytes witness.NoBytes
 
-	// outermost is Path or, in a submodule, the path of the site that holds that.
+	// outermost is Path. For a submodule, it is the Path of the outermost site around the
+	// submodule.
 	outermost string
-	// repositories are the git directories of its own repository and of each one around that.
+	// repositories are the common directories of the site's repository and of each repository
+	// around that one.
 	repositories []string
 }
 
@@ -109,7 +135,7 @@ func (s *Site) Ledger() *inquiry.Ledger {
 	return &inquiry.Ledger{Site: s.Found.Site, Submodule: s.Found.Submodule}
 }
 
-// Git returns how to ask git about a site that it knows.
+// Git returns what is needed to ask git about the site. The site must have an Admin.
 func (s *Site) Git() inquiry.Git {
 	g := inquiry.Git{Site: s.Found.Site, GitDir: s.Admin.Dir, WorkTree: s.Admin.Dir}
 	if s.Tree {
@@ -118,10 +144,13 @@ func (s *Site) Git() inquiry.Git {
 	return g
 }
 
-// Askable reports whether git may be asked about the site.
+// Askable reports whether git may be asked about the site: git knows the site, and its git
+// directory could be listed.
 func (s *Site) Askable() bool { return s.Admin != nil && s.Admin.Listing.OK }
 
-func (s *Site) holdsNoBytes(about string) {
+// proveNoFiles describes a site that has no files of its own, and gives it the NoBytes witness
+// unless a reason was found.
+func (s *Site) proveNoFiles(about string) {
 	s.About = about
 	if s.Found.Settled() {
 		s.NoBytes = witness.NewNoBytes(witness.Claim{Site: s.Found.Site, Message: about}, s.Admin != nil, s.Found.Answers...)
@@ -132,28 +161,34 @@ func (s *Site) holdsNoBytes(about string) {
 type Forest struct {
 	Clone
 	Layout
-	// Root is the clone's own site, and Sites all of them, Root first.
+	// Root is the site of the clone itself. Sites are all the sites, with Root first.
 	Root  *Site
 	Sites []*Site
-	// Heads holds the answers, or the reasons, behind every site's HEAD.
+	// Heads has the answer that resolved every site's HEAD, or the reason why that failed.
 	Heads *inquiry.Ledger
-	// Unplaced is set when a worktree could be anywhere, even in a disposable directory.
-	Unplaced bool
+	// WorktreeMayBeAnywhere is set when a registration could not be read, or records no path. Its
+	// worktree might then be inside a disposable directory, so those must be searched too.
+	WorktreeMayBeAnywhere bool
 
+	// registry is the path of .git/worktrees, and registryKnown is set if listing it succeeded.
 	registry      string
 	registryKnown bool
-	admins        map[string]*Admin
-	occupied      map[string]*Site
-	full          bool
+	// admins has the registrations by name.
+	admins map[string]*Admin
+	// occupied has the sites that exist, by path.
+	occupied map[string]*Site
+	// tooManyRegistrations is set when there are more than maxSites, and so none was read.
+	tooManyRegistrations bool
 }
 
-// At returns the site that occupies a directory, or nil.
+// At returns the site that exists at exactly this path, or nil.
 func (f *Forest) At(dir string) *Site { return f.occupied[dir] }
 
 // Here returns the site at which the reading started.
 func (f *Forest) Here() *Site { return cmp.Or(f.At(f.Start), f.Root) }
 
-// Holder returns the innermost site that occupies p or a directory above it, or nil.
+// Holder returns the innermost existing site that contains the path p, or nil. For
+// "clone/.worktrees/login/a.txt" that is the worktree login, and not the clone.
 func (f *Forest) Holder(p string) *Site {
 	for dir := range paths.Upward(p) {
 		if s := f.occupied[dir]; s != nil {
@@ -168,12 +203,13 @@ func (f *Forest) Known() []*Site {
 	return slices.DeleteFunc(slices.Clone(f.Sites), func(s *Site) bool { return !s.Askable() })
 }
 
-// WorktreeID identifies the holding that is a site's uncommitted files.
+// WorktreeID returns the id of the holding that stands for a site's uncommitted files.
 func (f *Forest) WorktreeID(s *Site) finding.HoldingID {
 	return finding.HoldingID{Kind: report.WorktreeHolding, CommonDir: f.Common, Name: s.Admin.Dir, Commit: s.Admin.Head()}
 }
 
-// Name returns how a path is written in a report.
+// Name returns a path as a report writes it: relative to the clone if it lies inside, and
+// printable.
 func (f *Forest) Name(p string) string {
 	if rel, ok := paths.Rel(f.Dir, p); ok {
 		p = rel
@@ -186,7 +222,7 @@ func (f *Forest) add(p string, kind report.SiteKind, exists bool) *Site {
 	s.repositories = []string{f.Common}
 	if f.Super != nil {
 		s.repositories = append(s.repositories, f.Super.repositories...)
-		// A submodule is no site: whatever it holds, the site around it holds.
+		// A report has no entry for a submodule. Its reasons go to the site that contains it.
 		s.Found.Site, s.Found.Submodule = f.Super.Found.Site, f.Label
 		s.outermost = f.Super.outermost
 		if p != f.Dir {
@@ -200,7 +236,8 @@ func (f *Forest) add(p string, kind report.SiteKind, exists bool) *Site {
 	return s
 }
 
-// tooDeep puts a limit on a site that lies inside too many others.
+// tooDeep reports whether a site lies inside more than maxDepth others, and adds a reason to the
+// site if so.
 func (f *Forest) tooDeep(s *Site) bool {
 	depth := 0
 	for dir := range paths.Upward(paths.Dir(s.Path)) {
@@ -208,10 +245,10 @@ func (f *Forest) tooDeep(s *Site) bool {
 			depth++
 		}
 	}
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		overLimit(&s.Found, "sites nest more than 64 levels deep", s.Found.Answers...)
 	}
-	return depth > MaxDepth
+	return depth > maxDepth
 }
 
 func overLimit(l *inquiry.Ledger, message string, from ...probe.Answer) {

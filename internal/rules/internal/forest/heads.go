@@ -10,8 +10,8 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// readHeads resolves every HEAD in one process. Under reftable HEAD is a stub and
-// some operations leave no file, so git is asked for those too.
+// readHeads finds the commit and the branch of every site's HEAD. One git process resolves all the
+// commits.
 func (f *Forest) readHeads(t *inquiry.Task) {
 	f.Heads = f.Root.Ledger()
 	known := f.Known()
@@ -21,8 +21,9 @@ func (f *Forest) readHeads(t *inquiry.Task) {
 		}
 	}, func(t *inquiry.Task) {
 		inquiry.Each(t, known, f.readBranch)
-		// The refs are listed before any working tree is read, and again after all are,
-		// so that work which passes between the two is seen on one side or seen to move.
+		// The refs are listed here, before any working tree is read, and again after the last one.
+		// Otherwise a "git commit" during the reading could hide work: the file would be clean by
+		// the time of the status, and the new commit would be missing from the list.
 		switch {
 		case !f.Root.Askable():
 		case f.ListSomeRefs != nil:
@@ -38,8 +39,9 @@ func (f *Forest) Reftable() bool {
 	return strings.HasPrefix(f.Config.Value.Get("extensions", "", "refstorage"), "reftable")
 }
 
-// movedRefs returns the directory that extensions.refStorage names after its format, as in files:///srv/refs, if any.
-func (f *Forest) movedRefs() string {
+// refStorageDir returns the directory to which extensions.refStorage moves the refs, or "" if it
+// names none. For "files:///srv/refs" that is "/srv/refs".
+func (f *Forest) refStorageDir() string {
 	_, dir, _ := strings.Cut(f.Config.Value.Get("extensions", "", "refstorage"), "://")
 	if dir == "" {
 		return ""
@@ -47,19 +49,23 @@ func (f *Forest) movedRefs() string {
 	return paths.Join(f.Common, dir)
 }
 
-// RefDir returns the directory that has a working tree's HEAD, refs and logs, or its
-// tables. That is its git directory, unless the config keeps the refs somewhere else.
+// RefDir returns the directory that has a working tree's HEAD, refs and reflogs, or its reftable.
+// That is its git directory, unless extensions.refStorage names another.
 func (f *Forest) RefDir(a *Admin) string {
-	if moved := f.movedRefs(); moved != "" {
+	if moved := f.refStorageDir(); moved != "" {
 		return paths.Join(moved, a.Ref("."))
 	}
 	return a.Dir
 }
 
-// refsOutOfView reports whether a git directory has only a stub for HEAD, and no file for the other special refs.
-func (f *Forest) refsOutOfView() bool { return f.Reftable() || f.movedRefs() != "" }
+// onlyGitCanReadRefs reports whether the files in a git directory say nothing about its refs. With
+// reftable, or with refs that are stored elsewhere, HEAD is a stub and a ref such as REVERT_HEAD
+// has no file there.
+func (f *Forest) onlyGitCanReadRefs() bool { return f.Reftable() || f.refStorageDir() != "" }
 
-// ResolveHeads returns the special refs of each of some known sites, in order, or nothing if git refused.
+// ResolveHeads resolves HEAD and the refs of paused operations for each of the known sites, in
+// order. It returns nil if git cannot be asked or refuses. With again set, git is asked anew even
+// if it has answered the same question before.
 func (f *Forest) ResolveHeads(t *inquiry.Task, l *inquiry.Ledger, known []*Site, again bool) []map[string]parse.Object {
 	if !f.Root.Askable() {
 		return nil
@@ -68,7 +74,7 @@ func (f *Forest) ResolveHeads(t *inquiry.Task, l *inquiry.Ledger, known []*Site,
 	var owners []int
 	for i, s := range known {
 		for _, name := range []string{"HEAD", "MERGE_AUTOSTASH", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
-			if name == "HEAD" || s.Admin.Has(name) || f.refsOutOfView() {
+			if name == "HEAD" || s.Admin.Has(name) || f.onlyGitCanReadRefs() {
 				lines = append(lines, s.Admin.Ref(name))
 				names = append(names, name)
 				owners = append(owners, i)
@@ -94,7 +100,7 @@ func (f *Forest) ResolveHeads(t *inquiry.Task, l *inquiry.Ledger, known []*Site,
 func (f *Forest) readBranch(t *inquiry.Task, s *Site) {
 	l := &s.Found
 	head := l.Read(t, s.Admin.Dir+"/HEAD")
-	if head.Value.Kind == listing.File && !f.refsOutOfView() {
+	if head.Value.Kind == listing.File && !f.onlyGitCanReadRefs() {
 		if branch, ok := strings.CutPrefix(head.Value.Text, "ref:"); ok {
 			s.Admin.Branch = strings.TrimSpace(branch)
 		}

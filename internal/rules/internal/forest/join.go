@@ -15,12 +15,14 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A match is one registration with the directories that name it back.
-type match struct {
+// A pairing is one registration with the directories whose gitfiles point back at it. The
+// registration can be joined only if there is exactly one such directory.
+type pairing struct {
 	*Admin
-	// here is what lies at the recorded path, after the map.
-	here listing.Record
-	dirs []string
+	// atRecordedPath is what lies at the path that the registration records, after --map is
+	// applied.
+	atRecordedPath listing.Record
+	dirs           []string
 }
 
 // Find finds every site that git knows. The sites that only a look through the
@@ -36,42 +38,43 @@ func Find(t *inquiry.Task, c Clone, layout Layout) *Forest {
 	inquiry.Each(t, append(admins, f.Root.Admin), func(t *inquiry.Task, a *Admin) {
 		a.read(t)
 		if f.Reftable() {
-			a.checkTables(t, f.RefDir(f.Root.Admin), f.RefDir(a))
+			a.checkReftables(t, f.RefDir(f.Root.Admin), f.RefDir(a))
 		}
 	})
 	f.Root.Found.Adopt(&f.Root.Admin.ledger)
 	f.Root.About = "the main working tree"
-	var byBare []Stray
+	var nearBare []Stray
 	if !f.Root.Tree && f.Super == nil {
-		byBare = f.bareStrays(t)
+		nearBare = f.bareStrays(t)
 		f.checkBareIndex(t)
 	}
 	if !f.Root.Tree {
-		f.Root.holdsNoBytes("a repository with no main working tree")
+		f.Root.proveNoFiles("a repository with no main working tree")
 	}
 
-	matches := f.match(t, admins)
-	f.Unplaced = !f.registryKnown
+	pairings := f.pairWithDirs(t, admins)
+	f.WorktreeMayBeAnywhere = !f.registryKnown
 	var strays []Stray
-	// taken are the paths that belong to a registration, whether it has been joined yet or not.
+	// taken has the paths that belong to a registration, including those that the loop below has
+	// yet to join.
 	taken := map[string]bool{}
-	for _, m := range matches {
-		if len(m.dirs) == 1 {
-			taken[m.dirs[0]] = true
+	for _, p := range pairings {
+		if len(p.dirs) == 1 {
+			taken[p.dirs[0]] = true
 		}
 	}
-	for _, m := range matches {
-		if len(m.dirs) == 1 && f.At(m.dirs[0]) == nil {
-			f.join(m)
+	for _, p := range pairings {
+		if len(p.dirs) == 1 && f.At(p.dirs[0]) == nil {
+			f.join(p)
 			continue
 		}
-		f.Unplaced = f.Unplaced || m.Recorded == "" || !m.ledger.Settled()
-		for _, dir := range m.dirs {
+		f.WorktreeMayBeAnywhere = f.WorktreeMayBeAnywhere || p.Recorded == "" || !p.ledger.Settled()
+		for _, dir := range p.dirs {
 			strays = append(strays, Stray{Path: dir})
 		}
-		strays = append(strays, f.leaveUnjoined(t, m, taken)...)
+		strays = append(strays, f.addWithoutDir(t, p, taken)...)
 	}
-	for _, dir := range c.others {
+	for _, dir := range c.possibleTrees {
 		strays = append(strays, Stray{Path: dir})
 	}
 	for _, s := range f.Sites {
@@ -80,43 +83,52 @@ func Find(t *inquiry.Task, c Clone, layout Layout) *Forest {
 			s.Admin.Listing.OK = false
 		}
 	}
-	f.Admit(t, slices.Concat(strays, f.outsidePlaces(t), byBare))
+	f.Admit(t, slices.Concat(strays, f.straysInOuterPlaces(t), nearBare))
 	f.readHeads(t)
 	return f
 }
 
-// match returns the registrations with the shortest recorded path first.
-func (f *Forest) match(t *inquiry.Task, admins []*Admin) []*match {
-	matches := make([]*match, len(admins))
+// pairWithDirs finds the directories that point back at each registration. It tries the recorded
+// path first, and then the paths that end like it.
+//
+// The result has the shortest recorded path first, so a worktree is joined before the worktrees
+// inside it.
+func (f *Forest) pairWithDirs(t *inquiry.Task, admins []*Admin) []*pairing {
+	pairings := make([]*pairing, len(admins))
 	for i, a := range admins {
-		matches[i] = &match{Admin: a}
+		pairings[i] = &pairing{Admin: a}
 	}
-	inquiry.Each(t, matches, func(t *inquiry.Task, m *match) {
-		if m.Recorded == "" {
+	inquiry.Each(t, pairings, func(t *inquiry.Task, p *pairing) {
+		if p.Recorded == "" {
 			return
 		}
-		m.here = m.ledger.Lookup(t, probe.Resolve, "", f.rewrite(m.Recorded)).Value[0]
-		if m.here.Kind == listing.Dir && f.namesBack(t, m.Admin, m.here.Text) {
-			m.dirs = []string{m.here.Text}
-			m.Container = f.rewrite(m.Recorded) != m.Recorded
+		p.atRecordedPath = p.ledger.Lookup(t, probe.Resolve, "", f.rewrite(p.Recorded)).Value[0]
+		if p.atRecordedPath.Kind == listing.Dir && f.pointsBack(t, p.Admin, p.atRecordedPath.Text) {
+			p.dirs = []string{p.atRecordedPath.Text}
+			p.Container = f.rewrite(p.Recorded) != p.Recorded
 			return
 		}
-		for _, dir := range f.bySuffix(t, m.Admin) {
-			if f.namesBack(t, m.Admin, dir) {
-				m.dirs = append(m.dirs, dir)
-				m.Container = true
+		for _, dir := range f.bySuffix(t, p.Admin) {
+			if f.pointsBack(t, p.Admin, dir) {
+				p.dirs = append(p.dirs, dir)
+				p.Container = true
 			}
 		}
 	})
-	slices.SortStableFunc(matches, func(a, b *match) int { return cmp.Compare(len(a.Recorded), len(b.Recorded)) })
-	return matches
+	slices.SortStableFunc(pairings, func(a, b *pairing) int { return cmp.Compare(len(a.Recorded), len(b.Recorded)) })
+	return pairings
 }
 
-// bySuffix returns the directories with a gitfile whose path, relative to the
-// clone and leading "../" aside, is the end of the recorded one.
+// bySuffix guesses where a worktree is when its recorded path means nothing on this machine. It
+// tries each ending of that path inside the clone and beside the clone, and returns the directories
+// that have a gitfile. For a clone at /home/me/clone:
+//
+//	recorded in a container        found here
+//	/workspace/.worktrees/login    /home/me/clone/.worktrees/login
+//	/src/clone-login               /home/me/clone-login
 func (f *Forest) bySuffix(t *inquiry.Task, a *Admin) []string {
 	suffixes := paths.Suffixes(a.Recorded)
-	suffixes = suffixes[max(0, len(suffixes)-4*MaxDepth):]
+	suffixes = suffixes[max(0, len(suffixes)-4*maxDepth):]
 	parent := paths.Dir(f.Dir)
 	clone, _ := paths.Rel(parent, f.Dir)
 	var candidates, dirs []string
@@ -132,9 +144,10 @@ func (f *Forest) bySuffix(t *inquiry.Task, a *Admin) []string {
 	return slices.Compact(dirs)
 }
 
-// namesBack reports whether dir's gitfile names the registration, and leads
-// either to it or, as a container's does, nowhere.
-func (f *Forest) namesBack(t *inquiry.Task, a *Admin, dir string) bool {
+// pointsBack reports whether the .git in dir belongs to the registration. A gitfile must end in the
+// registration's name, and must lead either to the registration or to a path that does not exist,
+// as one written in a container does. A .git that is a symlink must lead to the registration.
+func (f *Forest) pointsBack(t *inquiry.Task, a *Admin, dir string) bool {
 	dotGit := a.ledger.Read(t, dir+"/.git").Value
 	if dotGit.Kind == listing.Link {
 		return a.isAt(t, a.ledger.Resolve(t, dir+"/.git").Value)
@@ -152,8 +165,9 @@ func (f *Forest) namesBack(t *inquiry.Task, a *Admin, dir string) bool {
 	return target.Kind == listing.Absent || a.isAt(t, target)
 }
 
-// isAt reports whether a resolved path is the registration's directory. Letter case
-// and bind mounts can give one directory two real paths.
+// isAt reports whether a resolved path is the registration's directory. Comparing the paths is not
+// enough: a bind mount, or a file system that ignores letter case, can give one directory two real
+// paths.
 func (a *Admin) isAt(t *inquiry.Task, target listing.Record) bool {
 	switch {
 	case target.Kind != listing.Dir:
@@ -167,13 +181,14 @@ func (a *Admin) isAt(t *inquiry.Task, target listing.Record) bool {
 	return both.OK && both.Value[0].Is(both.Value[1])
 }
 
-func (f *Forest) join(m *match) {
-	s := f.add(m.dirs[0], report.WorktreeSite, true)
-	s.Admin, s.Tree = m.Admin, true
-	s.Found.Adopt(&m.ledger)
+// join adds the site of a registration whose one directory was found.
+func (f *Forest) join(p *pairing) {
+	s := f.add(p.dirs[0], report.WorktreeSite, true)
+	s.Admin, s.Tree = p.Admin, true
+	s.Found.Adopt(&p.ledger)
 	s.About = "a worktree of this clone"
-	if m.Container {
-		s.About += ", recorded as " + words.Name(m.Recorded)
+	if p.Container {
+		s.About += ", recorded as " + words.Name(p.Recorded)
 	}
 	if paths.Within(s.Path, f.Common) {
 		s.Found.Add(verdict.Reason{
@@ -184,73 +199,83 @@ func (f *Forest) join(m *match) {
 	}
 }
 
-// leaveUnjoined adds the site of a registration that has no directory, and
-// returns whatever else lies where that would be.
-func (f *Forest) leaveUnjoined(t *inquiry.Task, m *match, taken map[string]bool) []Stray {
-	where, inSight := f.place(t, m)
-	// Two containers can record paths that end alike, or are the same. Each registration is a site of its own.
+// addWithoutDir adds the site of a registration that could not be joined to a directory. It returns
+// the worktree's expected path as a stray, since something else may lie there.
+func (f *Forest) addWithoutDir(t *inquiry.Task, p *pairing, taken map[string]bool) []Stray {
+	where, inSight := f.expectedPath(t, p)
+	// Two containers can record the same path, or paths that end alike. Each registration still
+	// needs a site of its own, so the later one is named by its recorded path or, if that is in use
+	// too, by its directory under .git/worktrees.
 	displaced := taken[where]
 	if displaced {
-		where = m.Recorded
-		if taken[where] || m.here.Kind != listing.Absent {
-			where = m.Dir
+		where = p.Recorded
+		if taken[where] || p.atRecordedPath.Kind != listing.Absent {
+			where = p.Dir
 		}
 	}
 	taken[where] = true
 	s := f.add(where, report.RegistrationSite, false)
-	s.Admin = m.Admin
-	s.Found.Adopt(&m.ledger)
+	s.Admin = p.Admin
+	s.Found.Adopt(&p.ledger)
 	switch {
-	case m.Recorded == "" && m.ledger.Settled():
+	case p.Recorded == "" && p.ledger.Settled():
 		s.Found.Add(verdict.Reason{
 			Code: verdict.OutOfSight, Summary: "out of sight",
-			Message: "the registration " + words.Name(m.Name) + " does not record where its worktree is",
+			Message: "the registration " + words.Name(p.Name) + " does not record where its worktree is",
 			Hint:    "if you know the directory, git worktree repair DIR records it again",
 		}, s.Found.Answers...)
-	case !inSight && m.ledger.Settled():
+	case !inSight && p.ledger.Settled():
 		s.Found.Add(verdict.Reason{
 			Code: verdict.OutOfSight, Summary: "out of sight",
 			Message: "it is registered under " + words.Name(paths.Dir(where)) + ", which does not exist here: it may be alive on another mount",
 			Hint:    "mount it, say where it is with --map FROM=TO, or pass --allow out-of-sight if it is gone for good",
 		}, s.Found.Answers...)
 	}
-	s.holdsNoBytes("a registration with no directory")
-	if m.Recorded == "" || displaced {
+	s.proveNoFiles("a registration with no directory")
+	if p.Recorded == "" || displaced {
 		return nil
 	}
 	return []Stray{{Path: where}}
 }
 
-// place says where an unjoined registration's worktree would be, and whether its
-// absence from there means that it is gone.
-func (f *Forest) place(t *inquiry.Task, m *match) (where string, inSight bool) {
-	if m.Recorded == "" {
-		return m.Dir, false
+// expectedPath says where the worktree of an unjoined registration would be on this machine.
+// inSight is true if finding nothing there shows that the worktree is gone, and false if the
+// worktree may only be out of reach:
+//
+//	recorded path                 on this machine                 inSight
+//	/home/me/login                /home/me exists                 true
+//	/workspace/.worktrees/login   taken to be inside the clone    true
+//	/mnt/usb/login                /mnt/usb does not exist         false
+func (f *Forest) expectedPath(t *inquiry.Task, p *pairing) (where string, inSight bool) {
+	if p.Recorded == "" {
+		return p.Dir, false
 	}
-	where = cmp.Or(m.here.Text, m.Recorded)
-	if m.here.Kind != listing.Absent || paths.Within(f.Dir, where) {
+	where = cmp.Or(p.atRecordedPath.Text, p.Recorded)
+	if p.atRecordedPath.Kind != listing.Absent || paths.Within(f.Dir, where) {
 		return where, true
 	}
+	// If the path was recorded inside another worktree, look wherever that worktree was found.
 	for _, outer := range slices.Backward(f.Sites) {
 		if outer.Tree && outer.Admin.Recorded != "" {
-			if rest, ok := paths.Rel(outer.Admin.Recorded, m.Recorded); ok {
-				m.Container = outer.Admin.Container
+			if rest, ok := paths.Rel(outer.Admin.Recorded, p.Recorded); ok {
+				p.Container = outer.Admin.Container
 				return paths.Join(outer.Path, rest), true
 			}
 		}
 	}
-	if m.ledger.Resolve(t, paths.Dir(where)).Value.Kind == listing.Dir {
+	if p.ledger.Resolve(t, paths.Dir(where)).Value.Kind == listing.Dir {
 		return where, true
 	}
 	if rest, ok := f.FromPlace(where); ok {
-		m.Container = true
+		p.Container = true
 		return paths.Join(f.Dir, rest), true
 	}
 	return where, false
 }
 
-// outsidePlaces returns the entries of the places that lie outside the clone.
-func (f *Forest) outsidePlaces(t *inquiry.Task) []Stray {
+// straysInOuterPlaces returns the directories and symlinks in the places that lie outside the
+// clone, such as "../worktrees". Reading the working trees would never come across those.
+func (f *Forest) straysInOuterPlaces(t *inquiry.Task) []Stray {
 	var strays []Stray
 	l := &f.Root.Found
 	for _, place := range f.Places {

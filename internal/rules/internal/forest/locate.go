@@ -16,28 +16,36 @@ import (
 
 // A Clone is a repository that was found.
 type Clone struct {
-	// Dir is the main working tree or, if there is none, Common.
-	Dir    string
+	// Dir is the main working tree. For a bare repository it equals Common.
+	Dir string
+	// Common is the git directory that all the worktrees share.
 	Common string
-	// Start is the directory whose .git the search met first.
+	// Start is the first directory with a .git that [Locate] met on its way up, or Common if it met
+	// none.
 	Start  string
 	Config inquiry.Got[parse.Config]
 
-	// Super is the site that holds this repository as a submodule, and Label its path there.
+	// Super is the site that contains this repository as a submodule, if any, and Label is the
+	// submodule's path in that site.
 	Super *Site
 	Label string
-	// Nested is set if that site has no gitlink for it: it is an independent clone that lies there.
+	// Nested is set if Super has no gitlink for this repository: it is an independent clone that
+	// only lies there.
 	Nested bool
-	// ListSomeRefs, if set, takes the place of listing all the refs. It is called once each site's branch is known.
+	// ListSomeRefs, if set, is called instead of listing all the refs, once each site's branch is
+	// known.
 	ListSomeRefs func(*inquiry.Task, *Forest)
 
-	// found is what locating it took, which its root site inherits.
+	// found has the answers and reasons from locating the clone. The root site takes them over.
 	found inquiry.Ledger
-	// others are directories that claim to belong to it, joined or not.
-	others []string
+	// possibleTrees are directories that may be working trees of the clone: the one in which the
+	// search started, and the one that core.worktree names. Any that turns out to be no worktree is
+	// a stray.
+	possibleTrees []string
 }
 
-// SiteDir returns the real path of the site that holds the repository: the clone, or the site around a submodule.
+// SiteDir returns the real path of the site under which the repository is reported. That is Dir or,
+// for a submodule, the outermost site around it.
 func (c *Clone) SiteDir() string {
 	if c.Super == nil {
 		return c.Dir
@@ -51,17 +59,22 @@ func (c *Clone) HasTree() bool { return c.Dir != c.Common }
 // A Search says where to look for a repository.
 type Search struct {
 	Layout
-	// Dir is a real path.
+	// Dir is the directory in which to start. It must be a real path, with no symlink in it.
 	Dir string
 	// Top forbids looking above Dir.
 	Top bool
-	// PastPlaces lets the search pass any dangling gitfile that lies in a place.
+	// PastPlaces lets the search go on past a dangling gitfile that lies in a place, even if the
+	// repository above has no such registration.
 	PastPlaces bool
 }
 
-// Locate goes up from the search's directory to the first .git, broken or not.
-// It passes a dangling gitfile only if the repository above has that
-// registration. On failure the ledger says why.
+// Locate goes up from the search's directory to the first .git. If that .git is broken, Locate
+// fails and does not take the repository above for the one that was meant. On failure the ledger
+// says why.
+//
+// The exception is a dangling gitfile, which names a path that does not exist. A worktree that was
+// made in a container has one, such as "gitdir: /workspace/.git/worktrees/login". Locate goes on
+// upward, and accepts the repository that it finds only if that has a registration named login.
 func Locate(t *inquiry.Task, l *inquiry.Ledger, s Search) (Clone, bool) {
 	c := Clone{}
 	var passed []string
@@ -114,12 +127,14 @@ func noRepository(l *inquiry.Ledger, s Search, dangling string, from probe.Answe
 	l.Add(r, from)
 }
 
-// follow sets Common if dir leads to a repository, and Dir if dir is its main
-// working tree. For a worktree's dangling gitfile it returns the registration's name.
+// follow looks at dir and its .git. It sets Common if they lead to a repository, and also Dir if
+// dir is the main working tree. If the .git is a worktree's dangling gitfile, follow returns the
+// name of the registration in it.
 func (c *Clone) follow(t *inquiry.Task, l *inquiry.Ledger, layout Layout, dir string, dotGit inquiry.Got[listing.Record]) string {
+	// A .git that is a symlink is resolved like a gitfile that names ".git".
 	gitfile := parse.Gitfile{Target: ".git"}
 	switch dotGit.Value.Kind {
-	case 0:
+	case 0: // it could not be read, and the ledger says why
 		return ""
 	case listing.Absent:
 		if path.Base(dir) != ".git" && isGitDir(t, l, dir) {
@@ -158,18 +173,21 @@ func (c *Clone) follow(t *inquiry.Task, l *inquiry.Ledger, layout Layout, dir st
 	return ""
 }
 
+// isGitDir reports whether dir is itself a git directory, as a bare repository is.
 func isGitDir(t *inquiry.Task, l *inquiry.Ledger, dir string) bool {
 	parts := l.Lookup(t, probe.Kinds, dir, "HEAD", "objects", "refs")
 	return parts.OK && !slices.ContainsFunc(parts.Value, func(r listing.Record) bool { return r.Kind == listing.Absent })
 }
 
-// ConfigQuestion is the first question for git, which a caller may prefetch.
+// ConfigQuestion returns the question that [Clone.Configure] asks, so that a caller can prefetch
+// it.
 func (c *Clone) ConfigQuestion() probe.Question {
 	return inquiry.Git{Site: c.found.Site, GitDir: c.Common, WorkTree: c.Common}.Question(probe.Config)
 }
 
-// Configure reads the config and, with it, settles where the main working tree is.
-// Without the config nothing else is safe to ask, since it names the filters.
+// Configure reads git's config and works out where the main working tree is. It returns false if
+// the config cannot be read. Git must then be asked nothing more, because the config names the
+// filters that have to be turned off.
 func (c *Clone) Configure(t *inquiry.Task, l *inquiry.Ledger) bool {
 	c.Config = inquiry.Get(t, l, c.ConfigQuestion(), parse.ReadConfig)
 	if !c.Config.OK {
@@ -181,7 +199,8 @@ func (c *Clone) Configure(t *inquiry.Task, l *inquiry.Ledger) bool {
 	config, dotGit := c.Config.Value, path.Base(c.Common) == ".git"
 	bare := config.Bool("core", "", "bare")
 	if bare && dotGit {
-		// A checkout that was marked bare by mistake still has its index, and its files.
+		// A checkout on which core.bare was set by mistake still has its files. Its index tells it
+		// from a bare repository.
 		bare = c.found.Lookup(t, probe.Kinds, c.Common, "index").Value[0].Kind == listing.Absent
 	}
 	if c.Dir == "" && dotGit {
@@ -191,7 +210,7 @@ func (c *Clone) Configure(t *inquiry.Task, l *inquiry.Ledger) bool {
 		if tree := c.found.Resolve(t, paths.From(c.Common, configured)).Value; tree.Kind == listing.Dir && c.Dir == "" {
 			c.Dir = tree.Text
 		} else if tree.Kind == listing.Dir {
-			c.others = append(c.others, tree.Text)
+			c.possibleTrees = append(c.possibleTrees, tree.Text)
 		}
 	}
 	if c.Dir == "" && !bare {
@@ -204,9 +223,10 @@ func (c *Clone) Configure(t *inquiry.Task, l *inquiry.Ledger) bool {
 	if c.Dir == "" || bare {
 		c.Dir = c.Common
 	}
-	// A gitfile beside a bare repository is only a way in.
+	// Have the starting directory looked at too. If it has only a gitfile that leads to a bare
+	// repository, that does not make it a working tree.
 	if !paths.Within(c.Start, c.Common) {
-		c.others = append(c.others, c.Start)
+		c.possibleTrees = append(c.possibleTrees, c.Start)
 	}
 	return true
 }

@@ -10,16 +10,17 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// NestedClones picks the independent clones out of a working tree's strays, and
-// returns the other strays too. Such a clone is judged as a submodule is, since it
-// goes wherever the site around it goes.
+// NestedClones splits a working tree's strays into independent clones, such as one made there with
+// "git clone", and the others. Such a clone is judged like a submodule, because removing the site
+// around it removes the clone too.
 func (f *Forest) NestedClones(t *inquiry.Task, s *Site, strays []Stray) (clones []Clone, others []Stray) {
-	if len(s.repositories) > MaxDepth || len(strays) > MaxSites {
+	if len(s.repositories) > maxDepth || len(strays) > maxSites {
 		return nil, strays
 	}
 	isClone := map[string]bool{}
 	inquiry.Each(t, strays, func(t *inquiry.Task, stray Stray) {
-		// Two clones can each have a worktree around the other, which would never end.
+		// Skip a repository that is already being read further out. Two clones can each lie in a
+		// worktree of the other, and reading them would never end.
 		if stray.MayBeClone && !stray.Vendored && f.At(stray.Path) == nil && !slices.Contains(s.repositories, stray.Path+"/.git") {
 			isClone[stray.Path] = hasOwnGitDir(t, &s.Found, stray.Path)
 		}
@@ -35,7 +36,8 @@ func (f *Forest) NestedClones(t *inquiry.Task, s *Site, strays []Stray) (clones 
 	return clones, slices.DeleteFunc(strays, func(stray Stray) bool { return isClone[stray.Path] })
 }
 
-// hasOwnGitDir reports whether dir's .git is a whole repository, and no way into another.
+// hasOwnGitDir reports whether dir/.git is a complete git directory that is not linked to another
+// by a commondir file.
 func hasOwnGitDir(t *inquiry.Task, l *inquiry.Ledger, dir string) bool {
 	parts := l.Lookup(t, probe.Kinds, dir, ".git/HEAD", ".git/objects", ".git/refs", ".git/commondir")
 	head, objects, refs, shared := parts.Value[0], parts.Value[1], parts.Value[2], parts.Value[3]

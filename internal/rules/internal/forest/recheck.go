@@ -8,8 +8,10 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Recheck makes the clone busy if a worktree came, went or moved during the
-// reading, since its files may then have been in none of the places looked at.
+// Recheck looks at the registrations again at the end of a reading. A worktree that was added or
+// moved in the meantime may have files that the reading never saw. So the clone is busy if it has a
+// new registration, and a registration with no directory is busy if the path that it records has
+// changed.
 func (f *Forest) Recheck(t *inquiry.Task) {
 	if !f.registryKnown {
 		return
@@ -36,7 +38,7 @@ func (f *Forest) Recheck(t *inquiry.Task) {
 	}
 }
 
-// Changed returns the reason for something that did not hold still.
+// Changed returns the reason for something that changed during the reading.
 func Changed(what string) verdict.Reason {
 	return verdict.Reason{
 		Code: verdict.Busy, Summary: "changed during the reading",

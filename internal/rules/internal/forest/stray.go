@@ -15,47 +15,53 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A Stray is a candidate site that no registration is joined to.
+// A Stray is a path that may need a verdict of its own, although no registration is joined to it.
+// Examples are a plain directory in .worktrees, a copy of a worktree, and another repository inside
+// a working tree.
 type Stray struct {
 	Path string
-	// Vendored says that it lies among the main working tree's ignored files,
-	// outside every place, and holds nothing precious.
+	// Vendored is set if the path lies among the main working tree's ignored files, outside every
+	// place, and contains no precious file.
 	Vendored bool
-	// Litter names the files that do not count as bytes in a plain directory.
-	Litter []string
-	// MayBeClone says that it has a .git, and lies outside every place.
+	// LitterNames are the names of files that do not count if the stray is a plain directory, such
+	// as ".DS_Store".
+	LitterNames []string
+	// MayBeClone is set if the path has a .git and lies outside every place.
 	MayBeClone bool
-	// ByBare says that it lies in or beside a bare repository.
-	ByBare bool
+	// NearBare is set if the path lies in or beside a bare repository.
+	NearBare bool
 }
 
-// Admit makes a site of each stray that exists. Git is never asked about one.
+// Admit adds a site for each stray that exists and is not a site yet. It looks only at files, and
+// never runs git in a stray.
 func (f *Forest) Admit(t *inquiry.Task, strays []Stray) {
 	slices.SortStableFunc(strays, func(a, b Stray) int { return paths.Compare(a.Path, b.Path) })
 	strays = slices.CompactFunc(strays, func(a, b Stray) bool { return a.Path == b.Path })
 	strays = slices.DeleteFunc(strays, func(s Stray) bool { return f.At(s.Path) != nil })
-	if f.full || len(f.Sites)+len(strays) > MaxSites+1 {
-		f.overflow(strays)
+	if f.tooManyRegistrations || len(f.Sites)+len(strays) > maxSites+1 {
+		f.reportTooMany(strays)
 		return
 	}
 	inquiry.Each(t, strays, f.examine)
 }
 
-// overflow keeps every site that holds a stray which was not looked at.
-func (f *Forest) overflow(strays []Stray) {
+// reportTooMany is for strays that are too many to examine. It adds a reason to each site that
+// contains one, so that the site cannot pass.
+func (f *Forest) reportTooMany(strays []Stray) {
 	marked := map[*Site]bool{}
 	for _, stray := range strays {
-		holder := f.Holder(stray.Path)
-		if holder == nil {
-			holder = f.Root
+		around := f.Holder(stray.Path)
+		if around == nil {
+			around = f.Root
 		}
-		if !marked[holder] {
-			marked[holder] = true
-			overLimit(&holder.Found, "there are more than 10,000 sites", holder.Found.Answers...)
+		if !marked[around] {
+			marked[around] = true
+			overLimit(&around.Found, "there are more than 10,000 sites", around.Found.Answers...)
 		}
 	}
 }
 
+// examine adds the site for one stray, and says what is there.
 func (f *Forest) examine(t *inquiry.Task, stray Stray) {
 	seen := f.Root.Ledger()
 	top := seen.Walk(t, stray.Path, "top")
@@ -75,15 +81,15 @@ func (f *Forest) examine(t *inquiry.Task, stray Stray) {
 		unaccounted(s, "a symlink, which is never followed", "look at what it points to; the link itself holds no work")
 	case kind == listing.Repo:
 		f.examineDotGit(t, s, stray)
-	case kind != listing.Dir && stray.ByBare:
+	case kind != listing.Dir && stray.NearBare:
 		unaccounted(s, "a file that lies in no working tree", "look at it, and move it into a worktree if it matters")
 	case kind != listing.Dir:
 		unaccounted(s, "a file where a worktree should be", "look at it, and move it if it matters")
 	default:
-		files := f.countBytes(t, s, stray.Litter)
+		files := f.ownFiles(t, s, stray.LitterNames)
 		if len(files) == 0 {
 			s.Kind = report.DirectorySite
-			s.holdsNoBytes("a directory with no files of its own")
+			s.proveNoFiles("a directory with no files of its own")
 			return
 		}
 		unaccounted(s, "a plain directory, not a worktree, with "+words.Count(len(files), "file")+": "+words.Some(files),
@@ -91,6 +97,8 @@ func (f *Forest) examine(t *inquiry.Task, stray Stray) {
 	}
 }
 
+// unaccounted adds the reason that this clone cannot say whether anything would be lost at the
+// site.
 func unaccounted(s *Site, what, hint string) {
 	s.About = what
 	r := verdict.Reason{
@@ -103,11 +111,14 @@ func unaccounted(s *Site, what, hint string) {
 	s.Found.Add(r, s.Found.Answers...)
 }
 
+// examineDotGit says what a stray with a .git is: another repository or a worktree of one, a copied
+// or moved worktree, or a worktree whose registration is gone.
 func (f *Forest) examineDotGit(t *inquiry.Task, s *Site, stray Stray) {
 	own := "ask it yourself: " + words.Command("converge-gate", "check", s.Path)
 	dotGit := s.Found.Read(t, s.Path+"/.git")
 	gitfile := parse.ReadGitfile(dotGit.Value.Text)
-	// What was once a worktree is never just ignored content.
+	// A gitfile that leads into a worktrees directory shows that this is or was a worktree.
+	// Somebody may have worked in it, so it does not count as vendored even if it is ignored.
 	s.Vendored = stray.Vendored && dotGit.OK && !slices.Contains(paths.Suffixes(path.Dir(paths.Clean(gitfile.Target))), "worktrees")
 	switch {
 	case !dotGit.OK:
@@ -139,11 +150,13 @@ func (f *Forest) examineDotGit(t *inquiry.Task, s *Site, stray Stray) {
 	}
 }
 
+// examineExpired is for a worktree whose registration is gone, as after "git worktree prune". Its
+// index and HEAD went with the registration, so any file in it may be uncommitted work.
 func (f *Forest) examineExpired(t *inquiry.Task, s *Site) {
 	s.Kind, s.About = report.ExpiredSite, "a worktree whose registration is gone"
-	files := f.countBytes(t, s, nil)
+	files := f.ownFiles(t, s, nil)
 	if len(files) == 0 {
-		s.holdsNoBytes(s.About + ", with no files of its own")
+		s.proveNoFiles(s.About + ", with no files of its own")
 		return
 	}
 	reason := verdict.Reason{
@@ -155,8 +168,9 @@ func (f *Forest) examineExpired(t *inquiry.Task, s *Site) {
 	s.Found.AddFinding(finding.Finding{Reason: reason, All: finding.Named(files...)}, s.Found.Answers...)
 }
 
-// countBytes returns a site's own files, and admits the sites nested in it.
-func (f *Forest) countBytes(t *inquiry.Task, s *Site, litter []string) []string {
+// ownFiles returns the files and symlinks under a site, except those with one of the litter names.
+// A directory with a .git is not entered, and is admitted as a site of its own.
+func (f *Forest) ownFiles(t *inquiry.Task, s *Site, litter []string) []string {
 	var files []string
 	var nested []Stray
 	walk := s.Found.Walk(t, s.Path, "enter", "caches")
@@ -176,7 +190,8 @@ func (f *Forest) countBytes(t *inquiry.Task, s *Site, litter []string) []string 
 	return files
 }
 
-// Absent adds a site for a path that was asked about and is no site.
+// Absent adds a site for a path that the user named and that is no site of this clone, so that the
+// report can say so.
 func (f *Forest) Absent(p string, exists bool, from probe.Answer) {
 	s := f.add(p, report.UnaccountedSite, exists)
 	s.Found.Answers = append(s.Found.Answers, from)

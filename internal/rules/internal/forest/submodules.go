@@ -14,9 +14,14 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Submodules returns the repositories that would go with a site: one for each
-// gitlink directory that has a .git, and one for each other git directory under
-// its modules/, which is where a deinitialised submodule keeps its commits.
+// Submodules returns the submodule repositories that would be lost with a site. checkedOut are the
+// paths of the gitlinks whose directories have a .git.
+//
+// A submodule counts even if it is not checked out, because its commits stay in the site's git
+// directory:
+//
+//	.git/modules/lib/    checked out at lib/
+//	.git/modules/old/    left behind by "git submodule deinit old"
 func Submodules(t *inquiry.Task, s *Site, checkedOut []string) []Clone {
 	left := modulesOf(t, &s.Found, s)
 	var clones []Clone
@@ -34,6 +39,7 @@ func Submodules(t *inquiry.Task, s *Site, checkedOut []string) []Clone {
 	return clones
 }
 
+// modulesOf returns the paths of the git directories under the site's modules directory.
 func modulesOf(t *inquiry.Task, l *inquiry.Ledger, s *Site) map[string]bool {
 	gitDirs := map[string]bool{}
 	if s.Admin.Has("modules") {
@@ -42,9 +48,11 @@ func modulesOf(t *inquiry.Task, l *inquiry.Ledger, s *Site) map[string]bool {
 	return gitDirs
 }
 
-// SubmoduleHead returns the commit that is checked out at a gitlink of the site, or "" if that cannot be told.
+// SubmoduleHead returns the commit that is checked out in the site's submodule at rel, or "" if
+// that cannot be told.
 func SubmoduleHead(t *inquiry.Task, l *inquiry.Ledger, s *Site, rel string) string {
-	// [Submodules] asks the same, and reports what is wrong.
+	// The reasons in this ledger are dropped, since [Submodules] asks the same questions and
+	// reports them.
 	quiet, dir := s.Ledger(), s.Path+"/"+rel
 	gitDir := submoduleGitDir(t, quiet, s, dir, modulesOf(t, quiet, s))
 	if gitDir == "" {
@@ -58,7 +66,8 @@ func SubmoduleHead(t *inquiry.Task, l *inquiry.Ledger, s *Site, rel string) stri
 	return head.Value[0].ID
 }
 
-// asGitfile reads a .git. One that is a symlink leads where a gitfile would, through itself.
+// asGitfile parses a .git. A symlink is returned as a gitfile that names ".git", so that resolving
+// the target follows the link.
 func asGitfile(dotGit listing.Record) parse.Gitfile {
 	if dotGit.Kind == listing.Link {
 		return parse.Gitfile{Target: ".git"}
@@ -66,6 +75,7 @@ func asGitfile(dotGit listing.Record) parse.Gitfile {
 	return parse.ReadGitfile(dotGit.Text)
 }
 
+// submodule returns the Clone for a repository inside the site s.
 func submodule(s *Site, name, dir, gitDir string) Clone {
 	label := words.Name(name)
 	if s.Found.Submodule != "" {
@@ -77,11 +87,14 @@ func submodule(s *Site, name, dir, gitDir string) Clone {
 	}
 }
 
-// findGitDirs descends because a submodule's name may hold slashes. A directory
-// with either part counts, so that a damaged one is refused and not passed over.
+// findGitDirs adds the git directories under dir to found. It recurses because a submodule's name
+// may contain slashes, as in modules/vendor/lib.
+//
+// A directory counts if it has a HEAD, or has both objects and refs. A damaged repository is then
+// still read, and git's refusal is reported.
 func findGitDirs(t *inquiry.Task, l *inquiry.Ledger, dir string, depth int, found map[string]bool) {
 	got := inquiry.Get(t, l, l.About(probe.Entries, dir), parse.Entries)
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		overLimit(l, "submodules nest more than 64 levels deep", got.Answer)
 		return
 	}
@@ -96,8 +109,12 @@ func findGitDirs(t *inquiry.Task, l *inquiry.Ledger, dir string, depth int, foun
 	})
 }
 
-// submoduleGitDir accepts an embedded git directory, or one of the site's own
-// modules. A container's gitfile leads nowhere and is matched by its end.
+// submoduleGitDir returns the git directory of the submodule that is checked out at dir. That must
+// be dir/.git itself, or one of the site's modules. Otherwise it returns "", and the ledger says
+// why.
+//
+// A gitfile that was written in a container names a path that does not exist here, so it is matched
+// by its ending: "/workspace/.git/modules/lib" means the site's own modules/lib.
 func submoduleGitDir(t *inquiry.Task, l *inquiry.Ledger, s *Site, dir string, modules map[string]bool) string {
 	dotGit := l.Read(t, dir+"/.git")
 	if dotGit.Value.Kind == listing.Dir {

@@ -1,4 +1,5 @@
-// Package globs checks the globs that people write, and writes globs for them to paste.
+// Package globs checks the globs that people give in flags and config files, and writes the globs
+// that a report suggests.
 package globs
 
 import (
@@ -28,10 +29,13 @@ func Check(glob string) error {
 	return nil
 }
 
-// ForFiles checks a glob for paths inside a working tree, as typed in the directory base, and returns its clean form.
+// ForFiles checks a glob for paths inside a working tree, and returns its clean form. base is the
+// directory in which the glob was typed. With base /home/me/app, "/data/*.csv" is accepted, and
+// "/home/me/app/data" and "../data" are refused.
 func ForFiles(glob, base string) (string, error) {
 	glob = paths.Clean(glob)
-	// A leading slash anchors a glob, so a whole path would match nothing.
+	// A leading slash means the top of the working tree, so an absolute path would silently match
+	// nothing.
 	wholePath := paths.IsAbs(glob) && (glob[0] != '/' || base != "/" && base != glob && paths.Within(base, glob))
 	switch {
 	case wholePath:
@@ -42,11 +46,15 @@ func ForFiles(glob, base string) (string, error) {
 	return glob, Check(glob)
 }
 
-// CheckCost refuses a glob whose braces multiply: a match tries every combination of their alternatives.
+// CheckCost refuses a glob whose braces make too many combinations. Matching tries every one:
+// "{a,b}{c,d}" has four, and thirty such pairs have a billion.
 func CheckCost(glob string) error {
-	// One long list of alternatives costs no more than its length.
+	// The limit grows with the glob's length, so that one long list such as "*.{a,b,c,…}" is always
+	// accepted.
 	most := max(1024, len(glob))
-	// A group is an open brace: the ways to spell its finished alternatives, and its current one.
+	// A group is a brace that is still open. It counts the combinations in the alternatives that
+	// are finished, and those in the alternative being read. The first group stands for the whole
+	// glob.
 	type group struct{ finished, current int }
 	open := []group{{current: 1}}
 	for i := 0; i < len(glob); i++ {
@@ -70,13 +78,18 @@ func CheckCost(glob string) error {
 	return nil
 }
 
-// Blanket reports whether a glob names nothing in particular.
+// Blanket reports whether a glob is empty or has only stars and slashes, like "**/*", and so names
+// nothing in particular.
 func Blanket(glob string) bool { return strings.Trim(glob, "*/") == "" }
 
-// Escape returns a glob for one path, which means the same in a flag, an input and a config file.
-// Those take no backslash for an escape, and split at commas, so an awkward character becomes a "?".
+// Escape returns a glob that matches the path name, and that can be pasted into a flag, an input of
+// the Action or a config file. Those do not all take a backslash as an escape, and some split at
+// commas. So a wildcard is put in brackets, and any other awkward character becomes "?":
+//
+//	[id].tsx    [[]id].tsx
+//	a,b.txt     a?b.txt
 func Escape(name string) string {
-	if !strings.ContainsFunc(name, needsALook) {
+	if !strings.ContainsFunc(name, mayNeedEscape) {
 		return name
 	}
 	var glob strings.Builder
@@ -94,8 +107,9 @@ func Escape(name string) string {
 	return glob.String()
 }
 
-// needsALook passes over the characters of most names, since a finding can have very many.
-func needsALook(r rune) bool {
+// mayNeedEscape is false for the characters that most names are made of. It lets [Escape] return
+// early, which matters when a finding has very many names.
+func mayNeedEscape(r rune) bool {
 	plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '-' <= r && r <= '9' || r == '_' // "-./" come just before the digits
 	return !plain
 }

@@ -12,19 +12,22 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A brief is what a search keeps of one repository's reading.
+// A brief is the summary of one repository's reading that a search keeps.
 type brief struct {
 	outcome            report.Outcome
 	transcript, digest string
-	// reasons has the first of each code that was waived, and the first that was not.
+	// reasons has at most two reasons for each code: the first that was waived, and the first that
+	// was not.
 	reasons []verdict.Reason
 	// answered are the directories that the reading gave a verdict on.
 	answered []string
-	// distrusted names the remotes and the sibling bare that proved nothing.
+	// distrusted names the remotes, and the sibling bare repository, that the reading did not
+	// accept as a copy of the work.
 	distrusted []string
 }
 
-// Brief returns a report as the answer to a reading question: one value for each fact, its key first.
+// Brief sums up a report as the answer to a [probe.Reading] question. Each record is a key, a space
+// and a value, as in "outcome converged".
 func Brief(r report.Report) string {
 	var out listing.Writer
 	put := func(key, value string) { out.Add(listing.Value, key+" "+value) }
@@ -40,7 +43,8 @@ func Brief(r report.Report) string {
 		}
 	}
 	for _, s := range r.Sites {
-		// A waiver can cover an unaccounted site, of which nothing was asked.
+		// An unaccounted site that passes was only waived, and was never read. It is left out here,
+		// so that the search gives it a reading of its own.
 		if s.Directory != nil && (s.Kind != report.UnaccountedSite || s.Outcome.ExitCode() != 0) {
 			put("answered", *s.Directory)
 		}
@@ -83,7 +87,7 @@ func parseBrief(answer string) (brief, error) {
 	for _, r := range records {
 		switch key, value, _ := strings.Cut(r.Text, " "); key {
 		case "outcome":
-			_ = b.outcome.UnmarshalText([]byte(value)) // a name that it does not know is unknown
+			_ = b.outcome.UnmarshalText([]byte(value)) // an outcome that is not recognised stays report.Unknown
 		case "transcript":
 			b.transcript = value
 		case "digest":

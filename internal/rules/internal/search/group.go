@@ -15,15 +15,15 @@ import (
 // A checkout is a directory that has a .git.
 type checkout struct {
 	dir string
-	// gitDir is its own git directory, and common the one that its worktrees share.
-	// Both are empty for a stray.
+	// gitDir is the checkout's own git directory, and common is the one that it shares with the
+	// repository's other worktrees. Both are empty if its .git could not be followed.
 	gitDir, common string
-	// gitlinks are the paths of its submodules, once they were asked for.
+	// gitlinks has the paths of the checkout's submodules. It is nil until isSubmodule needs it.
 	gitlinks map[string]bool
 }
 
-// group gives each repository one entry. Whatever cannot be shown to belong to
-// one gets an entry of its own, so that it is read and not passed over.
+// group returns one entry for each repository, with its worktrees. A checkout that cannot be shown
+// to belong to a repository gets an entry of its own, so that it is still read.
 func (s *Search) group(t *inquiry.Task) []finding.Repository {
 	var all []*finding.Repository
 	byCommon := map[string]*finding.Repository{}
@@ -43,8 +43,8 @@ func (s *Search) group(t *inquiry.Task) []finding.Repository {
 			linked = append(linked, c)
 		}
 	}
-	for _, dir := range s.stores {
-		if byCommon[dir] == nil && !isModule(dir, byCommon) && !s.inTrash(t, dir) && s.isGitDir(t, dir) {
+	for _, dir := range s.maybeBare {
+		if byCommon[dir] == nil && !isSubmoduleGitDir(dir, byCommon) && !s.inTrash(t, dir) && s.isGitDir(t, dir) {
 			add(dir, dir)
 		}
 	}
@@ -63,8 +63,9 @@ func (s *Search) group(t *inquiry.Task) []finding.Repository {
 	return repositories
 }
 
-// isModule reports whether dir is where a known git directory keeps a submodule's.
-func isModule(dir string, known map[string]*finding.Repository) bool {
+// isSubmoduleGitDir reports whether dir lies where a known repository keeps its submodules: under
+// COMMON/modules, or under COMMON/worktrees/NAME/modules.
+func isSubmoduleGitDir(dir string, known map[string]*finding.Repository) bool {
 	for above := range paths.Upward(paths.Dir(dir)) {
 		owner := paths.Dir(above)
 		if path.Base(paths.Dir(owner)) == "worktrees" && known[owner] == nil {
@@ -77,8 +78,9 @@ func isModule(dir string, known map[string]*finding.Repository) bool {
 	return false
 }
 
-// identify returns the checkouts that are no submodules, those whose .git is a
-// directory first, since a gitfile can lead to the same one.
+// identify follows the .git of each checkout, and returns the checkouts that are not submodules.
+// Those whose .git is a directory come first. If another checkout's gitfile leads to the same
+// directory, it is then the other checkout that becomes the stray.
 func (s *Search) identify(t *inquiry.Task) []*checkout {
 	var embedded, others []*checkout
 	at := map[string]*checkout{}
@@ -106,7 +108,9 @@ func (s *Search) identify(t *inquiry.Task) []*checkout {
 	return append(embedded, others...)
 }
 
-// follow finds where a checkout's .git leads.
+// follow sets a checkout's gitDir and common from its .git. A linked worktree gets them only if its
+// registration points back at it, which that of a copied worktree does not. above are the checkouts
+// around it, the nearest first.
 func (s *Search) follow(t *inquiry.Task, c *checkout, above []*checkout) {
 	own := paths.From(c.dir, ".git")
 	dotGit := s.read(t, own)
@@ -114,7 +118,7 @@ func (s *Search) follow(t *inquiry.Task, c *checkout, above []*checkout) {
 		c.gitDir, c.common = own, own
 		return
 	}
-	name, isGitfile := strings.CutPrefix(line(dotGit), "gitdir: ")
+	name, isGitfile := strings.CutPrefix(trimmedText(dotGit), "gitdir: ")
 	if !isGitfile {
 		return
 	}
@@ -125,18 +129,21 @@ func (s *Search) follow(t *inquiry.Task, c *checkout, above []*checkout) {
 	if target.Kind != listing.Dir {
 		return
 	}
-	shared := line(s.read(t, target.Text+"/commondir"))
+	shared := trimmedText(s.read(t, target.Text+"/commondir"))
 	if shared == "" {
 		c.gitDir, c.common = target.Text, target.Text
 		return
 	}
-	common, back := s.realPath(t, paths.From(target.Text, shared)), line(s.read(t, target.Text+"/gitdir"))
+	common, back := s.realPath(t, paths.From(target.Text, shared)), trimmedText(s.read(t, target.Text+"/gitdir"))
 	if common.Kind == listing.Dir && s.realPath(t, paths.From(target.Text, back)).Text == own {
 		c.gitDir, c.common = target.Text, common.Text
 	}
 }
 
-// followContainer joins a worktree whose paths were recorded in a container to the clone around it.
+// followContainer is for a gitfile that names a path which does not exist, as one written in a
+// container does. It looks in the clones around the checkout for a registration of that name whose
+// recorded path ends like the checkout's: "/workspace/.worktrees/login/.git" fits
+// clone/.worktrees/login.
 func (s *Search) followContainer(t *inquiry.Task, c *checkout, name string, above []*checkout) {
 	for _, clone := range above {
 		if clone.common == "" || clone.gitDir != clone.common {
@@ -144,16 +151,17 @@ func (s *Search) followContainer(t *inquiry.Task, c *checkout, name string, abov
 		}
 		admin := clone.common + "/worktrees/" + name
 		rel, _ := paths.Rel(clone.dir, c.dir)
-		if strings.HasSuffix(line(s.read(t, admin+"/gitdir")), "/"+rel+"/.git") {
+		if strings.HasSuffix(trimmedText(s.read(t, admin+"/gitdir")), "/"+rel+"/.git") {
 			c.gitDir, c.common = admin, clone.common
 			return
 		}
 	}
 }
 
-// read and realPath give a denial if they fail. The checkout is then a stray, which cannot pass.
+// read returns one of git's small files. If read or realPath fails, the record is [listing.Denied].
+// The checkout then becomes a stray, and gets a reading of its own.
 func (s *Search) read(t *inquiry.Task, p string) listing.Record {
-	file, _ := s.one(t, probe.Question{Op: probe.Read, Path: p})
+	file, _ := s.askOne(t, probe.Question{Op: probe.Read, Path: p})
 	return file
 }
 
@@ -162,14 +170,16 @@ func (s *Search) realPath(t *inquiry.Task, p string) listing.Record {
 	return found
 }
 
-func line(file listing.Record) string {
+// trimmedText returns a file's text without the line end, or "" if the record is not a file.
+func trimmedText(file listing.Record) string {
 	if file.Kind != listing.File {
 		return ""
 	}
 	return strings.TrimRight(file.Text, "\r\n")
 }
 
-// isSubmodule says no if git cannot be asked, and dir is then read by itself.
+// isSubmodule reports whether the index of super has a gitlink for dir. If git cannot be asked, the
+// answer is no, so dir is read as a repository of its own.
 func (s *Search) isSubmodule(t *inquiry.Task, super *checkout, dir string) bool {
 	if super.gitlinks == nil && super.gitDir != "" {
 		super.gitlinks = map[string]bool{}

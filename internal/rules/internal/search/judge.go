@@ -13,19 +13,19 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A repository is one that was read.
+// A repository is one entry of the search, with the result of its reading.
 type repository struct {
 	finding.Judged
 	ledger inquiry.Ledger
 	brief  brief
 }
 
-// Judge puts a command to every repository, and returns the outcome with a site for each.
-// The first site is the directory itself.
+// Judge runs a command's reading on every repository. It returns the overall outcome and the sites
+// for the report: the searched directory first, and then each repository inside it.
 func (s *Search) Judge(t *inquiry.Task, command report.Command) (report.Outcome, []report.Site) {
-	sound := slices.DeleteFunc(slices.Clone(s.Repositories), func(r finding.Repository) bool { return r.Stray })
-	read := s.readAll(t, command, sound)
-	read = append(read, s.readAll(t, command, s.passedOver(command, read))...)
+	notStray := slices.DeleteFunc(slices.Clone(s.Repositories), func(r finding.Repository) bool { return r.Stray })
+	read := s.readAll(t, command, notStray)
+	read = append(read, s.readAll(t, command, s.stillUnread(command, read))...)
 	slices.SortFunc(read, func(a, b *repository) int {
 		return cmp.Or(worstFirst(a.Outcome, b.Outcome), paths.Compare(a.Dir, b.Dir))
 	})
@@ -45,6 +45,7 @@ func (s *Search) Judge(t *inquiry.Task, command report.Command) (report.Outcome,
 	return outcome, s.sites(outcome, read)
 }
 
+// worstFirst orders outcomes by their exit codes: blocked (1), then unknown (3), then passed (0).
 func worstFirst(a, b report.Outcome) int {
 	exits := []int{1, 3, 0}
 	return slices.Index(exits, a.ExitCode()) - slices.Index(exits, b.ExitCode())
@@ -58,7 +59,7 @@ func (s *Search) readAll(t *inquiry.Task, command report.Command, found []findin
 		if command == report.RemovableCommand {
 			q := r.ledger.About(probe.Reading, f.Dir, string(command))
 			q.Input = string(probe.ListOf(f.Paths()...))
-			r.take(r.ask(t, q))
+			r.accept(r.ask(t, q))
 		} else {
 			r.check(t, s.Dir)
 		}
@@ -75,8 +76,9 @@ func (r *repository) ask(t *inquiry.Task, q probe.Question) inquiry.Got[brief] {
 	return inquiry.Get(t, &inquiry.Ledger{Site: q.Site}, q, parseBrief)
 }
 
-// take makes a reading the repository's answer.
-func (r *repository) take(got inquiry.Got[brief]) {
+// accept makes a reading's outcome and reasons those of the repository. A reading that failed
+// becomes a doubt.
+func (r *repository) accept(got inquiry.Got[brief]) {
 	if !got.OK {
 		r.doubt(verdict.GitRefused, words.Line(cmp.Or(got.Answer.Stderr, "its reading gave no answer")), got.Answer)
 		return
@@ -85,12 +87,13 @@ func (r *repository) take(got inquiry.Got[brief]) {
 	r.ledger.Answers = append(r.ledger.Answers, got.Answer)
 	for _, reason := range got.Value.reasons {
 		reason.Summary = string(reason.Code)
-		reason.Hint = "it may have more of this kind: " + r.brief.where()
+		reason.Hint = "it may have more of this kind: " + r.brief.transcriptNote()
 		r.ledger.Add(reason, got.Answer)
 	}
 }
 
-func (b brief) where() string {
+// transcriptNote says where the full transcript of the reading can be found.
+func (b brief) transcriptNote() string {
 	switch {
 	case b.digest == "":
 		return "its reading left no transcript"
@@ -100,35 +103,40 @@ func (b brief) where() string {
 	return "its own transcript is " + words.Name(b.transcript) + ", with the digest " + words.Line(b.digest)
 }
 
+// doubt records why the repository's outcome cannot be relied on.
 func (r *repository) doubt(code verdict.Code, message string, from ...probe.Answer) {
 	r.Doubts = append(r.Doubts, message)
 	r.ledger.Add(verdict.Reason{Code: code, Summary: "in doubt", Message: message}, from...)
 }
 
-// check reads a repository as one that would be wiped with all of dir.
+// check reads a repository on the assumption that all of dir will be wiped. A remote inside dir
+// then does not count as a copy:
 //
-// A remote under dir proves nothing then, so the commits that rest on it look
-// unpushed. They need not be lost, since that remote may be pushed itself. So a
-// second reading, of the repository alone, tells the work that is only here from
-// the work that only such a remote has. The latter is a doubt, and never a pass.
+//	dir/app/        has pushed everything to dir/app.git
+//	dir/app.git/    may or may not have been pushed on to a server
+//
+// The commits of app look unpushed, although they need not be lost. So app is read a second time,
+// without the assumption, to tell work that only app has from work that app.git has too. The second
+// kind is reported as a doubt, and the outcome is then unknown at best.
 func (r *repository) check(t *inquiry.Task, dir string) {
 	const check = string(report.CheckCommand)
 	wiped := r.ask(t, r.ledger.About(probe.Reading, r.Dir, check, dir))
 	if !wiped.OK || wiped.Value.outcome == report.Converged || len(wiped.Value.distrusted) == 0 {
-		r.take(wiped)
+		r.accept(wiped)
 		return
 	}
 	alone := r.ask(t, r.ledger.About(probe.Reading, r.Dir, check))
 	wipedToo := slices.DeleteFunc(slices.Clone(wiped.Value.distrusted), func(name string) bool {
 		return !alone.OK || slices.Contains(alone.Value.distrusted, name)
 	})
-	// No remote has an ignored file, so such a finding is no doubt.
+	// An ignored file is lost whatever the remotes have. If the first reading blocks on one, that
+	// reading is the one to report.
 	losesFiles := slices.ContainsFunc(wiped.Value.reasons, func(r verdict.Reason) bool { return r.Code == verdict.Ignored && !r.Waived })
 	r.Alone = len(wipedToo) > 0 && !losesFiles
 	if r.Alone {
-		r.take(alone)
+		r.accept(alone)
 	} else {
-		r.take(wiped)
+		r.accept(wiped)
 	}
 	for _, name := range wipedToo {
 		r.doubt(verdict.OutOfSight, name+" lies under this directory, and would be wiped too", wiped.Answer, alone.Answer)
@@ -138,8 +146,10 @@ func (r *repository) check(t *inquiry.Task, dir string) {
 	}
 }
 
-// passedOver returns the directories with a .git that no reading has answered for.
-func (s *Search) passedOver(command report.Command, read []*repository) []finding.Repository {
+// stillUnread returns the directories that need a reading of their own because no reading so far
+// gave a verdict on them. Those are strays and, for check, the worktrees of the repositories that
+// passed.
+func (s *Search) stillUnread(command report.Command, read []*repository) []finding.Repository {
 	answered, passed := map[string]bool{}, map[string]bool{}
 	for _, r := range read {
 		passed[r.Dir] = r.brief.outcome.ExitCode() == 0

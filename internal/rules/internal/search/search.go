@@ -1,12 +1,22 @@
-// Package search finds every repository under a directory, and judges the directory by them.
+// Package search finds every repository under a directory, and judges the directory by them. It is
+// what --recursive runs.
 //
-//  1. [Find] walks the directory, never following a symlink, for each .git and each
-//     bare repository (walk.go).
-//  2. It gives each repository one entry, however many worktrees it has. Whatever
-//     cannot be shown to belong to one gets an entry of its own (group.go).
-//  3. [Search.Judge] asks for a reading of each. Such a reading has its own transcript,
-//     and enters this one as an answer that names its digest (brief.go).
-//  4. The worst of them is the outcome (judge.go).
+//	work/
+//	├── app/.git/         a repository
+//	├── app/lib/.git      a submodule of app, which is read with app
+//	├── app-login/.git    a worktree of app, which is read with app
+//	├── backup.git/       a bare repository
+//	└── old/.git          a stray: its gitfile leads nowhere
+//
+// The steps are:
+//
+//  1. [Find] walks the directory for each .git and each bare repository, and follows no symlink
+//     (walk.go).
+//  2. It makes one entry for each repository, however many worktrees that has. A checkout that
+//     cannot be shown to belong to a repository gets an entry of its own (group.go).
+//  3. [Search.Judge] asks for a reading of each entry. Each reading writes its own transcript. The
+//     search's transcript has only a summary of it, with its digest (brief.go).
+//  4. The worst outcome among the readings is the outcome of the search (judge.go).
 package search
 
 import (
@@ -21,26 +31,30 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A Search is what was found so far.
+// A Search is the state of a search in one directory.
 type Search struct {
 	finding.Search
-	// checkouts have a .git, and stores have a directory named objects.
-	checkouts, stores []string
-	// top holds the answers of the walk, and a reason for each unread directory.
+	// checkouts are the directories that have a .git. maybeBare are those that have a directory
+	// named objects, and so may be bare repositories.
+	checkouts, maybeBare []string
+	// top is the ledger of the searched directory. It has the answers of the walk, and a reason for
+	// each directory that could not be read.
 	top inquiry.Ledger
 }
 
-// Find searches a directory, given by its absolute path. An error means that it is no directory.
+// Find searches a directory, given by its absolute path. It returns an error only if no directory
+// is at that path.
 func Find(t *inquiry.Task, dir string) (*Search, error) {
 	s := &Search{top: inquiry.Ledger{Site: "."}}
 	s.Dir = paths.Clean(dir)
-	// The dot follows a symlink that the caller named.
+	// Appending "." makes the question follow dir if it is a symlink, which is right for a path
+	// that the caller named.
 	top, from := s.resolve(t, paths.From(dir, "."))
 	switch top.Kind {
 	case listing.Dir:
 		s.Dir = top.Text
 	case listing.Denied:
-		s.deny(s.Dir, top.Cause, from)
+		s.addUnread(s.Dir, top.Cause, from)
 		return s, nil
 	case listing.Absent:
 		return nil, fmt.Errorf("%s does not exist, or is not a directory", words.Name(s.Dir))
@@ -49,7 +63,7 @@ func Find(t *inquiry.Task, dir string) (*Search, error) {
 	}
 	s.walk(t, s.Dir)
 	slices.SortFunc(s.checkouts, paths.Compare)
-	slices.SortFunc(s.stores, paths.Compare)
+	slices.SortFunc(s.maybeBare, paths.Compare)
 	s.Repositories = s.group(t)
 	slices.SortFunc(s.Unread, func(a, b finding.Unread) int { return paths.Compare(a.Path, b.Path) })
 	return s, nil
@@ -65,13 +79,15 @@ func (s *Search) Directories() []string {
 	return dirs
 }
 
-func (s *Search) deny(dir, cause string, from probe.Answer) {
+// addUnread records a directory that could not be searched. The search can then not pass.
+func (s *Search) addUnread(dir, cause string, from probe.Answer) {
 	s.Unread = append(s.Unread, finding.Unread{Path: dir, Cause: words.Line(cause)})
 	s.top.Unreadable(words.Name(dir)+": "+cause, from)
 }
 
-// look asks a question of the file system. One that fails comes back as a denial of the directory itself.
-func (s *Search) look(t *inquiry.Task, q probe.Question) ([]listing.Record, probe.Answer) {
+// list asks the file system a question. If the question fails, the result is one [listing.Denied]
+// record for the directory that was asked about.
+func (s *Search) list(t *inquiry.Task, q probe.Question) ([]listing.Record, probe.Answer) {
 	q.Site = s.top.Site
 	a := t.Ask(q)
 	records, err := listing.Parse(a.Stdout)
@@ -84,8 +100,9 @@ func (s *Search) look(t *inquiry.Task, q probe.Question) ([]listing.Record, prob
 	return records, a
 }
 
-func (s *Search) one(t *inquiry.Task, q probe.Question) (listing.Record, probe.Answer) {
-	records, from := s.look(t, q)
+// askOne is list for a question that is answered with exactly one record.
+func (s *Search) askOne(t *inquiry.Task, q probe.Question) (listing.Record, probe.Answer) {
+	records, from := s.list(t, q)
 	if len(records) != 1 {
 		return listing.Record{Kind: listing.Denied, Cause: "the answer is malformed"}, from
 	}
@@ -93,5 +110,5 @@ func (s *Search) one(t *inquiry.Task, q probe.Question) (listing.Record, probe.A
 }
 
 func (s *Search) resolve(t *inquiry.Task, p string) (listing.Record, probe.Answer) {
-	return s.one(t, probe.Question{Op: probe.Resolve, Input: string(probe.ListOf(p))})
+	return s.askOne(t, probe.Question{Op: probe.Resolve, Input: string(probe.ListOf(p))})
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// sites lays a search out as a report: the directory, which has the reasons of all, and then each repository.
+// sites returns the sites of the search's report. The first is the searched directory, which
+// carries the reasons of all the repositories too. One site follows for each repository inside it.
 func (s *Search) sites(outcome report.Outcome, read []*repository) []report.Site {
 	top := report.Site{Path: s.top.Site, Kind: report.DirectorySite, Outcome: outcome, Reasons: finding.Reasons(s.top.Reasons)}
 	cited := slices.Clone(s.top.Answers)
@@ -19,7 +20,7 @@ func (s *Search) sites(outcome report.Outcome, read []*repository) []report.Site
 		site := report.Site{
 			Path: r.ledger.Site, Parent: top.Path, Kind: report.CloneSite, Outcome: r.Outcome, Reasons: finding.Reasons(r.ledger.Reasons),
 		}
-		conclude(&site, "its reading found nothing at risk: "+r.brief.where(), inquiry.Seqs(r.ledger.Answers))
+		conclude(&site, "its reading found nothing at risk: "+r.brief.transcriptNote(), inquiry.Seqs(r.ledger.Answers))
 		top.Reasons = append(top.Reasons, site.Reasons...)
 		cited = append(cited, r.ledger.Answers...)
 		if r.Dir == s.Dir {
@@ -32,7 +33,8 @@ func (s *Search) sites(outcome report.Outcome, read []*repository) []report.Site
 	return append([]report.Site{top}, inside...)
 }
 
-// conclude gives a site its verdict. What it states rests on the proofs in other transcripts.
+// conclude gives a site its verdict. A site that passes gets a statement in place of a proof of its
+// own, since the proofs are in the transcripts of the single readings.
 func conclude(site *report.Site, message string, cited []int) {
 	site.Verdict = report.Stands
 	if len(site.Reasons) == 0 && site.Outcome.ExitCode() == 0 {

@@ -10,9 +10,10 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// walk goes on into each directory that has a .git, since one question stops there.
+// walk adds the checkouts and the possible bare repositories under dir. One question goes no deeper
+// than a directory with a .git, so each of those is walked with a further question.
 func (s *Search) walk(t *inquiry.Task, dir string, args ...string) {
-	found, from := s.look(t, probe.Question{Op: probe.Repositories, Path: dir, Args: probe.ListOf(args...)})
+	found, from := s.list(t, probe.Question{Op: probe.Repositories, Path: dir, Args: probe.ListOf(args...)})
 	if from.State == probe.OverLimit || from.State == probe.TimedOut {
 		s.walkInParts(t, dir)
 		return
@@ -22,24 +23,25 @@ func (s *Search) walk(t *inquiry.Task, dir string, args ...string) {
 	for _, r := range found {
 		switch p := paths.Join(dir, r.Text); {
 		case r.Kind == listing.Denied:
-			s.deny(p, r.Cause, from)
+			s.addUnread(p, r.Cause, from)
 		case r.Kind == listing.Repo:
 			checkouts = append(checkouts, p)
 		case p != s.Dir:
-			s.stores = append(s.stores, paths.Dir(p))
+			s.maybeBare = append(s.maybeBare, paths.Dir(p))
 		}
 	}
 	s.checkouts = append(s.checkouts, checkouts...)
 	inquiry.Each(t, checkouts, func(t *inquiry.Task, dir string) { s.walk(t, dir, "enter") })
 }
 
-// walkInParts is for a directory that is too large for one question, as a home directory can be.
+// walkInParts walks each subdirectory of dir separately. It is for a directory that is too large
+// for one question, as a home directory can be.
 func (s *Search) walkInParts(t *inquiry.Task, dir string) {
-	found, from := s.look(t, probe.Question{Op: probe.Frontier, Path: dir})
+	found, from := s.list(t, probe.Question{Op: probe.Frontier, Path: dir})
 	var children []string
 	for _, r := range found {
 		if r.Kind == listing.Denied {
-			s.deny(dir, r.Cause, from)
+			s.addUnread(dir, r.Cause, from)
 		} else {
 			children = append(children, paths.Join(dir, r.Text))
 		}
@@ -47,17 +49,17 @@ func (s *Search) walkInParts(t *inquiry.Task, dir string) {
 	inquiry.Each(t, children, func(t *inquiry.Task, child string) { s.walk(t, child) })
 }
 
-// isGitDir also accepts one that has lost its HEAD or its empty refs directory,
-// so that git refuses it and it is not passed over.
+// isGitDir reports whether dir looks like a git directory. It accepts one that has lost its HEAD or
+// its refs directory, so that a damaged repository is read, and git's refusal is reported.
 func (s *Search) isGitDir(t *inquiry.Task, dir string) bool {
 	names := []string{"HEAD", "refs", "packed-refs", "objects/pack", "refs/heads"}
-	found, from := s.look(t, probe.Question{Op: probe.Kinds, Path: dir, Input: string(probe.ListOf(names...))})
+	found, from := s.list(t, probe.Question{Op: probe.Kinds, Path: dir, Input: string(probe.ListOf(names...))})
 	if i := slices.IndexFunc(found, func(r listing.Record) bool { return r.Kind == listing.Denied }); i >= 0 {
-		s.deny(dir, found[i].Cause, from)
+		s.addUnread(dir, found[i].Cause, from)
 		return false
 	}
 	if len(found) != len(names) {
-		s.deny(dir, "the answer is malformed", from)
+		s.addUnread(dir, "the answer is malformed", from)
 		return false
 	}
 	has := map[string]bool{}
@@ -67,9 +69,9 @@ func (s *Search) isGitDir(t *inquiry.Task, dir string) bool {
 	return has["HEAD"] && (has["refs"] || has["packed-refs"]) || has["objects/pack"] && has["refs/heads"]
 }
 
-// inTrash reports whether dir is something that clean put in the trash of a bare
-// repository. That repository's own reading answers for it.
+// inTrash reports whether dir lies in the trash that clean keeps inside a bare repository. The
+// reading of that repository reports its trash, so the search skips it.
 func (s *Search) inTrash(t *inquiry.Task, dir string) bool {
 	owner, _, found := strings.Cut(dir, "/converge-gate/trash/")
-	return found && slices.Contains(s.stores, owner) && s.isGitDir(t, owner)
+	return found && slices.Contains(s.maybeBare, owner) && s.isGitDir(t, owner)
 }

@@ -1,15 +1,17 @@
-// Package still notices a worktree that did not hold still while it was read.
+// Package still notices a worktree that changed while it was being read.
 //
-// Work can be out of sight for a moment: between "git stash" and "git stash pop", or inside
-// "git rebase --autostash", a dirty tree is clean. So each site is looked at on both sides of its status:
+// A git command can hide work for a moment. Between "git stash" and "git stash pop", or during "git
+// rebase --autostash", a working tree with uncommitted files looks clean. So each site's git
+// directory is looked at before and after its files are read:
 //
-//  1. [Start] takes a fingerprint of its git directory.
-//  2. [Watch.Finish] takes another. A change of HEAD, its reflog, the site's own refs, its lock
-//     or its paused operation makes it busy.
-//  3. If only the index was written, that may be no more than a refresh of stat data. The
-//     site is read again, and is busy unless it says the same and holds still this time.
+//  1. [Start] takes a fingerprint of the git directory.
+//  2. [Watch.Finish] takes a second one. The site is busy if HEAD, its reflog, the worktree's own
+//     refs, its lock or its paused operation has changed.
+//  3. If only the index was written, that may be harmless: an editor that runs "git status"
+//     rewrites the index too. The questions about the site's files are then asked again. The site
+//     is busy unless the answers are the same and a third fingerprint shows no further change.
 //
-// The shared refs are watched by package reach.
+// The refs that all worktrees share are watched by package reach.
 package still
 
 import (
@@ -22,32 +24,36 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A Watch is the first look at some sites.
+// A Watch remembers the state of some sites from before their files were read.
 type Watch struct {
 	forest *forest.Forest
 	sites  []*forest.Site
-	first  look
-	// log is the reflog of the main worktree's HEAD under reftable, where it has no file of its own.
+	first  snapshot
+	// log is the reflog of the main working tree's HEAD. It is read only with reftable, where it
+	// has no file that a fingerprint could cover.
 	log probe.Answer
 }
 
-// A look has one fingerprint for each site, or none if it failed.
-type look struct {
-	prints map[*forest.Site]parse.Fingerprint
-	answer probe.Answer
+// A snapshot has a fingerprint for each site, or none at all if the question failed.
+type snapshot struct {
+	fingerprints map[*forest.Site]parse.Fingerprint
+	answer       probe.Answer
 }
 
-// Start is called before any status is asked for. A failure is a reason at every site.
+// Start takes the first fingerprints, and must be called before any status is asked for. If that
+// fails, every site gets a reason.
 func Start(t *inquiry.Task, f *forest.Forest, sites []*forest.Site) *Watch {
 	w := &Watch{forest: f, sites: sites}
-	w.first = w.look(t, sites, 1)
+	w.first = w.takeSnapshot(t, sites, 1)
 	w.log = w.readLog(t, false)
 	return w
 }
 
-func (w *Watch) look(t *inquiry.Task, sites []*forest.Site, number int) look {
+// takeSnapshot takes the fingerprints of the sites. The number makes each snapshot a different
+// question, since a repeated question would get the first answer again.
+func (w *Watch) takeSnapshot(t *inquiry.Task, sites []*forest.Site, number int) snapshot {
 	if len(sites) == 0 {
-		return look{}
+		return snapshot{}
 	}
 	var dirs []string
 	for _, s := range sites {
@@ -62,21 +68,22 @@ func (w *Watch) look(t *inquiry.Task, sites []*forest.Site, number int) look {
 		s.Found.Adopt(l)
 	}
 	if !got.OK {
-		return look{}
+		return snapshot{}
 	}
 	byDir := map[string]parse.Fingerprint{}
 	for i, dir := range dirs {
 		byDir[dir] = got.Value[i]
 	}
-	prints := map[*forest.Site]parse.Fingerprint{}
+	fingerprints := map[*forest.Site]parse.Fingerprint{}
 	for _, s := range sites {
 		fingerprint := byDir[s.Admin.Dir]
 		fingerprint.Refs += byDir[w.forest.RefDir(s.Admin)].Refs
-		prints[s] = fingerprint
+		fingerprints[s] = fingerprint
 	}
-	return look{prints, got.Answer}
+	return snapshot{fingerprints, got.Answer}
 }
 
+// readLog returns the value for the field log, or the zero answer where that is not needed.
 func (w *Watch) readLog(t *inquiry.Task, again bool) probe.Answer {
 	root := w.forest.Root
 	if !w.forest.Reftable() || !slices.Contains(w.sites, root) || root.Admin.Head() == "" {
@@ -87,32 +94,34 @@ func (w *Watch) readLog(t *inquiry.Task, again bool) probe.Answer {
 	return inquiry.Get(t, &root.Found, q, parse.Reflog).Answer
 }
 
-// Finish is called when the files have been read. It is given the answers about each site's files.
+// Finish adds a reason to each site that has changed since [Start]. It must be called after the
+// files have been read. answers returns the answers about a site's files, whose questions may have
+// to be repeated.
 func (w *Watch) Finish(t *inquiry.Task, answers func(*forest.Site) []probe.Answer) {
-	if w.first.prints == nil {
+	if w.first.fingerprints == nil {
 		return
 	}
-	second := w.look(t, w.sites, 2)
+	second := w.takeSnapshot(t, w.sites, 2)
 	if log := w.readLog(t, true); log.Stdout != w.log.Stdout {
 		w.forest.Root.Found.Add(forest.Changed("the reflog of HEAD"), w.log, log)
 	}
-	if second.prints == nil {
+	if second.fingerprints == nil {
 		return
 	}
 	var rewritten []*forest.Site
 	for _, s := range w.sites {
-		before, after := w.first.prints[s], second.prints[s]
-		if what := difference(s, before, after); what != "" {
+		before, after := w.first.fingerprints[s], second.fingerprints[s]
+		if what := whatChanged(s, before, after); what != "" {
 			s.Found.Add(forest.Changed(what), w.first.answer, second.answer)
 		} else if (before.Index != after.Index || isLocked(after)) && !s.Admin.Has("index.lock") {
 			rewritten = append(rewritten, s)
 		}
 	}
 	same := map[*forest.Site]bool{}
-	inquiry.Each(t, rewritten, func(t *inquiry.Task, s *forest.Site) { same[s] = saysTheSame(t, s, answers(s)) })
-	third := w.look(t, rewritten, 3)
-	for s, after := range third.prints {
-		if before := second.prints[s]; !same[s] || before.Index != after.Index || isLocked(after) || difference(s, before, after) != "" {
+	inquiry.Each(t, rewritten, func(t *inquiry.Task, s *forest.Site) { same[s] = answersAreUnchanged(t, s, answers(s)) })
+	third := w.takeSnapshot(t, rewritten, 3)
+	for s, after := range third.fingerprints {
+		if before := second.fingerprints[s]; !same[s] || before.Index != after.Index || isLocked(after) || whatChanged(s, before, after) != "" {
 			s.Found.Add(forest.Changed("the index"), w.first.answer, second.answer, third.answer)
 		}
 	}
@@ -120,9 +129,12 @@ func (w *Watch) Finish(t *inquiry.Task, answers func(*forest.Site) []probe.Answe
 
 func isLocked(f parse.Fingerprint) bool { return slices.Contains(f.Marks, "index.lock") }
 
-// difference names what changed besides the index, if anything did. A mark that the
-// site's first listing had needs no word: it is a claim, and keeps the site by itself.
-func difference(s *forest.Site, before, after parse.Fingerprint) string {
+// whatChanged names what differs between two fingerprints apart from the index, or returns "".
+//
+// A mark is a file that shows a lock or a paused operation. A mark that was in the first listing of
+// the git directory and is still there is no change, and package claim reports it. Any other mark
+// has come or gone during the reading.
+func whatChanged(s *forest.Site, before, after parse.Fingerprint) string {
 	for _, mark := range slices.Concat(before.Marks, after.Marks) {
 		switch {
 		case mark == "index.lock", s.Admin.Has(mark) && slices.Contains(after.Marks, mark):
@@ -138,9 +150,10 @@ func difference(s *forest.Site, before, after parse.Fingerprint) string {
 	return ""
 }
 
-// saysTheSame repeats every question about a site's files. The status alone would not do:
-// what it calls modified is then compared by content, and may have been stashed by then.
-func saysTheSame(t *inquiry.Task, s *forest.Site, first []probe.Answer) bool {
+// answersAreUnchanged repeats every question about a site's files, and reports whether all the
+// answers are the same. Repeating only the status would not be enough. A file that the status calls
+// modified is compared by content afterwards, and it may have been stashed at just that moment.
+func answersAreUnchanged(t *inquiry.Task, s *forest.Site, first []probe.Answer) bool {
 	for _, answer := range first {
 		q := t.QuestionOf(answer)
 		q.Again = true

@@ -14,15 +14,16 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// markers are the files in a site's git directory that stand for a state. While they
-// are untouched it is the same lock, or the same paused operation.
-var markers = map[verdict.Code][]string{
+// stateFiles are the entries in a site's git directory that show a lock or a paused operation. If
+// they have not changed since the earlier run, it is still the same lock or the same operation.
+var stateFiles = map[verdict.Code][]string{
 	verdict.Locked:     {"locked"},
 	verdict.InProgress: {"rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG"},
 }
 
-// key names one thing that a finding is about, alike in any run that finds it. It is
-// recorded, so it holds no wording. It is empty for what cannot be told from its like.
+// key identifies one item of a finding, in the same way in every run that finds it. Keys are stored
+// in transcripts, so they contain no message text, which may be reworded. The key is empty for a
+// ref whose commit is not known, and a baseline never waives such a ref.
 func key(f finding.Finding, item finding.Item) string {
 	switch subjectOf(f.Code) {
 	case refs:
@@ -34,7 +35,8 @@ func key(f finding.Finding, item finding.Item) string {
 	return strings.Join([]string{string(f.Code), f.Site, f.Submodule}, "\t")
 }
 
-// commitKey leaves out the ref and the site: a branch that was renamed, or checked out elsewhere, has the same commits.
+// commitKey identifies work by its commit, and not by its ref or site. A branch that was renamed,
+// or checked out in another worktree, is then still the same work.
 func commitKey(code verdict.Code, submodule, id string) string {
 	if id == "" {
 		return ""
@@ -42,33 +44,36 @@ func commitKey(code verdict.Code, submodule, id string) string {
 	return strings.Join([]string{string(code), submodule, id}, "\t")
 }
 
-// units returns the things that a finding is about, one by one.
-func units(f finding.Finding) []finding.Item {
+// singleItems returns each file or ref that a finding is about. For a finding about a site as a
+// whole, it returns one zero item.
+func singleItems(f finding.Finding) []finding.Item {
 	if subjectOf(f.Code) == sites {
 		return []finding.Item{{}}
 	}
 	var all []finding.Item
 	for _, item := range f.All {
-		all = slices.AppendSeq(all, each(item))
+		all = slices.AppendSeq(all, singleFiles(item))
 	}
 	return all
 }
 
-// commitsBehind is how many commits exist only here behind a finding's one tip.
-func commitsBehind(f finding.Finding) int {
+// commitsAtRisk returns how many commits a finding about one branch or other tip counts, and 0 for
+// any other finding.
+func commitsAtRisk(f finding.Finding) int {
 	if subjectOf(f.Code) != refs || f.Holding.Commit == "" {
 		return 0
 	}
 	return f.Count
 }
 
-// Record lists what a run had, for a later run's request: each thing as its number of commits, a space and its key.
+// Record lists a run's findings for use as the baseline of a later run. Each line is about one
+// waivable item: its number of commits at risk, a space, and its key.
 func Record(findings []finding.Finding) []string {
 	var lines []string
 	for _, f := range findings {
-		for _, item := range units(f) {
+		for _, item := range singleItems(f) {
 			if k := key(f, item); k != "" && f.Code.Waivable() {
-				lines = append(lines, strconv.Itoa(commitsBehind(f))+" "+k)
+				lines = append(lines, strconv.Itoa(commitsAtRisk(f))+" "+k)
 			}
 		}
 	}
@@ -76,14 +81,16 @@ func Record(findings []finding.Finding) []string {
 	return slices.Compact(lines)
 }
 
-// A Baseline is what an earlier run had.
+// A Baseline is what an earlier run found.
 type Baseline struct {
-	// began is when that run did, in Unix nanoseconds.
+	// began is when that run started, in Unix nanoseconds.
 	began int64
-	had   map[string]int
+	// had has the key of each item that it found, with the item's number of commits at risk.
+	had map[string]int
 }
 
-// NewBaseline reads back what [Record] listed.
+// NewBaseline returns the baseline of a run, from the time at which the run began and the lines
+// that [Record] made.
 func NewBaseline(began int64, lines []string) Baseline {
 	b := Baseline{began, map[string]int{}}
 	for _, line := range lines {
@@ -101,21 +108,22 @@ func (b Baseline) HadStash(id string) bool {
 	return had
 }
 
-// Untouched returns the keys of those things of a site's finding that are as the earlier
-// run had them. What cannot be shown to be so is left out, and goes on blocking.
+// Untouched returns the keys of the items in a finding that the earlier run also found, and that
+// have not changed since. An item for which that cannot be shown is left out, and so still blocks.
 func (b Baseline) Untouched(t *inquiry.Task, site *forest.Site, f finding.Finding) []string {
-	old := slices.DeleteFunc(units(f), func(item finding.Item) bool {
-		// The same tip has more commits at risk once the remote has lost some.
+	old := slices.DeleteFunc(singleItems(f), func(item finding.Item) bool {
+		// A branch that has not moved can have more commits at risk than before, if the remote has
+		// lost some.
 		commits, had := b.had[key(f, item)]
-		return !had || commitsBehind(f) > commits
+		return !had || commitsAtRisk(f) > commits
 	})
 	switch {
-	case len(old) == 0, subjectOf(f.Code) == refs: // an id says all there is to say of a commit
+	case len(old) == 0, subjectOf(f.Code) == refs: // a commit with the same id cannot have changed
 	case subjectOf(f.Code) == sites:
 		if !b.siteUntouched(t, site, f) {
 			return nil
 		}
-	case site.Tree: // without one, there are only staged versions, which are in the key
+	case site.Tree: // a site with no working tree has only staged files, whose ids are in the key
 		old = b.filesUntouched(t, site, old)
 	}
 	var keys []string
@@ -125,9 +133,11 @@ func (b Baseline) Untouched(t *inquiry.Task, site *forest.Site, f finding.Findin
 	return keys
 }
 
+// filesUntouched returns the items whose files last changed before the earlier run began, and the
+// deleted files that are still gone.
 func (b Baseline) filesUntouched(t *inquiry.Task, site *forest.Site, items []finding.Item) []finding.Item {
 	var untouched []finding.Item
-	for i, state := range b.look(t, site, site.Path, namesOf(items)) {
+	for i, state := range b.agesOf(t, site, site.Path, namesOf(items)) {
 		if state == older || state == gone && items[i].State == finding.Deleted {
 			untouched = append(untouched, items[i])
 		}
@@ -135,16 +145,18 @@ func (b Baseline) filesUntouched(t *inquiry.Task, site *forest.Site, items []fin
 	return untouched
 }
 
-// siteUntouched is false for a state with nothing on disk to look at, such as a worktree that is out of sight.
+// siteUntouched reports whether the files behind a finding about a whole site are all older than
+// the earlier run. It is false if there is no such file to look at, as for a worktree that is out
+// of sight.
 func (b Baseline) siteUntouched(t *inquiry.Task, site *forest.Site, f finding.Finding) bool {
 	var states []age
 	switch {
-	case markers[f.Code] != nil && site.Admin != nil:
-		states = b.look(t, site, site.Admin.Dir, markers[f.Code])
+	case stateFiles[f.Code] != nil && site.Admin != nil:
+		states = b.agesOf(t, site, site.Admin.Dir, stateFiles[f.Code])
 	case f.Code == verdict.Filtered:
-		states = b.look(t, site, site.Path, namesOf(f.All))
+		states = b.agesOf(t, site, site.Path, namesOf(f.All))
 	case f.Code == verdict.Unaccounted, f.Code == verdict.NothingToAskThrough:
-		states = b.look(t, site, site.Path, []string{"."})
+		states = b.agesOf(t, site, site.Path, []string{"."})
 	}
 	return slices.Contains(states, older) && !slices.Contains(states, touched)
 }
@@ -157,34 +169,40 @@ func namesOf(items []finding.Item) []string {
 	return names
 }
 
-// An age says how a path stands to the earlier run.
+// An age says whether a path has changed since the earlier run began.
 type age int
 
 const (
-	// touched is also the age of a path that could not be looked at.
+	// touched means that the path may have changed, or that it could not be looked at.
 	touched age = iota
+	// older means that the path, and everything under it, last changed before the run began.
 	older
+	// gone means that nothing is at the path.
 	gone
 )
 
-// look returns the age of each path under dir.
-func (b Baseline) look(t *inquiry.Task, site *forest.Site, dir string, names []string) []age {
+// agesOf returns the age of each of the named paths, which are relative to dir.
+func (b Baseline) agesOf(t *inquiry.Task, site *forest.Site, dir string, names []string) []age {
 	ages := make([]age, len(names))
-	// A failure needs no reason of its own, since the finding then still blocks.
+	// The reasons in this ledger are dropped. If the question fails, every path counts as touched
+	// and the finding still blocks.
 	for i, record := range site.Ledger().Lookup(t, probe.Changed, dir, names...).Value {
 		changed, err := strconv.ParseInt(record.Text, 10, 64)
 		switch {
 		case record.Kind == listing.Absent:
 			ages[i] = gone
-		case err == nil && latest(changed) < b.began:
+		case err == nil && latestPossible(changed) < b.began:
 			ages[i] = older
 		}
 	}
 	return ages
 }
 
-// latest allows for the file systems that round a time down, by up to two seconds.
-func latest(nanoseconds int64) int64 {
+// latestPossible returns the latest moment at which a change with this timestamp can have happened.
+// Some file systems round times down, FAT by up to two seconds: a file written at 12:00:01.9 gets
+// the time 12:00:00, and would look older than a run that began at 12:00:01. A timestamp with no
+// fraction of a second is taken to be rounded in that way.
+func latestPossible(nanoseconds int64) int64 {
 	const second = 1_000_000_000
 	if nanoseconds%second == 0 {
 		return nanoseconds + 2*second

@@ -15,7 +15,11 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A subject is what the glob of a waiver is matched against.
+// A subject is what the glob of a waiver is matched against. It depends on the code:
+//
+//	sites    locked:.worktrees/*
+//	files    ignored:*.log
+//	refs     unpushed:wip/*
 type subject int
 
 const (
@@ -34,8 +38,9 @@ func subjectOf(code verdict.Code) subject {
 	return sites
 }
 
-// matches reports whether a waiver's glob matches one item of a finding. For a
-// finding about a site as a whole, the item is zero.
+// matches reports whether a waiver's glob matches one item of a finding. For a finding about a site
+// as a whole, item is the zero value. A site is matched by its last name if the glob has no slash,
+// and otherwise by its path from the clone or its absolute path.
 func (s *Set) matches(w Waiver, f finding.Finding, item finding.Item) bool {
 	switch {
 	case subjectOf(f.Code) != sites && item.Name == "":
@@ -44,7 +49,7 @@ func (s *Set) matches(w Waiver, f finding.Finding, item finding.Item) bool {
 		return dirt.Precious([]string{w.Glob}, filePath(f, item))
 	case subjectOf(f.Code) == refs:
 		return slices.ContainsFunc(refNames(f, item), func(name string) bool { return doublestar.MatchUnvalidated(w.Glob, name) })
-	case subjectOf(w.Code) == files: // a repository among ignored files
+	case subjectOf(w.Code) == files: // a waiver of ignored files, and a repository that lies among them
 		return dirt.Precious([]string{w.Glob}, sitePath(f))
 	case !strings.Contains(w.Glob, "/"):
 		return doublestar.MatchUnvalidated(w.Glob, path.Base(sitePath(f)))
@@ -53,14 +58,18 @@ func (s *Set) matches(w Waiver, f finding.Finding, item finding.Item) bool {
 		doublestar.MatchUnvalidated(w.Glob, paths.Join(s.Clone, sitePath(f)))
 }
 
-// filePath starts at the top of the site, so that a waiver for one repository's file does not reach into a submodule.
+// filePath returns an item's path from the top of the site. A file in the submodule lib is
+// "lib/notes.txt", so the waiver "uncommitted:/notes.txt" does not cover it.
 func filePath(f finding.Finding, item finding.Item) string {
 	return path.Join(f.Submodule, item.Name)
 }
 
+// sitePath returns the path of the site or submodule that a finding is about.
 func sitePath(f finding.Finding) string { return paths.Join(f.Site, f.Submodule) }
 
-// refNames returns the names by which a glob can mean some commits, the handiest first.
+// refNames returns the names against which a glob for refs is matched, the one to suggest first. A
+// branch has "wip" and "refs/heads/wip". In the submodule lib it has "lib:wip" and
+// "lib:refs/heads/wip".
 func refNames(f finding.Finding, item finding.Item) []string {
 	var names []string
 	for _, prefix := range []string{"refs/heads/", "refs/tags/"} {
@@ -74,14 +83,15 @@ func refNames(f finding.Finding, item finding.Item) []string {
 	names = append(names, item.Name)
 	if f.Submodule != "" {
 		for i, name := range names {
-			names[i] = f.Submodule + ":" + name // no ref's own name has a colon
+			names[i] = f.Submodule + ":" + name // git allows no colon in a ref's name, so this is unambiguous
 		}
 	}
 	return names
 }
 
-// each yields the single files that an item stands for, or else the item itself. There can be millions.
-func each(item finding.Item) iter.Seq[finding.Item] {
+// singleFiles yields each file under an item that stands for a directory, and any other item as it
+// is. It builds no slice, since a directory can have millions of files.
+func singleFiles(item finding.Item) iter.Seq[finding.Item] {
 	return func(yield func(finding.Item) bool) {
 		if len(item.Under) == 0 {
 			yield(item)

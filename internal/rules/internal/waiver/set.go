@@ -13,22 +13,24 @@ import (
 
 // A Set is the waivers that are in force in one reading. The zero Set waives nothing.
 type Set struct {
-	// Clone is the real path from which the paths of sites start.
+	// Clone is the clone's real path. The paths of sites are relative to it.
 	Clone string
-	// Given are those of the flags and the config files.
+	// Given are the waivers from flags and config files.
 	Given []Waiver
-	// ByDefault says what the command waives of itself. It may be nil.
+	// ByDefault reports whether the command waives a reason without being asked to. It may be nil.
 	ByDefault func(verdict.Reason) bool
-	// Baseline names the earlier run, and Untouched has the keys of what is still as that run had it.
+	// Baseline is the name of the earlier run, and Untouched has the keys that [Baseline.Untouched]
+	// returned.
 	Baseline  string
 	Untouched map[string]bool
-	// Forbid are the codes that nothing waives.
+	// Forbid are the codes that may not be waived in any way.
 	Forbid []string
 
 	used map[Waiver]bool
 }
 
-// Apply returns the findings, each marked with what waives it or with what would.
+// Apply returns the findings with the waivers applied. A waived finding names its waivers, and a
+// blocking one names the values of --allow that would waive it, if there are any.
 func (s *Set) Apply(findings []finding.Finding) []finding.Finding {
 	var all []finding.Finding
 	for _, f := range findings {
@@ -46,15 +48,17 @@ func (s *Set) Apply(findings []finding.Finding) []finding.Finding {
 // Used reports whether a waiver has matched anything so far.
 func (s *Set) Used(w Waiver) bool { return s.used[w] }
 
-// Forbids reports whether no waiver of a code applies.
+// Forbids reports whether waivers of a code are forbidden.
 func (s *Set) Forbids(code verdict.Code) bool { return slices.Contains(s.Forbid, string(code)) }
 
+// mayWaive reports whether a reason's code can be waived and is not forbidden.
 func (s *Set) mayWaive(r verdict.Reason) bool {
-	r.Waived = true // would it then count as waived under a code that is forbidden?
+	r.Waived = true // WaivedAs is only ever true of a waived reason, so ask it about a waived copy
 	return r.Code.Waivable() && !slices.ContainsFunc(s.Forbid, func(code string) bool { return r.WaivedAs(verdict.Code(code)) })
 }
 
-// apply returns the finding, or its blocking part and its waived part.
+// apply applies the waivers to one finding. If they cover only some of its items, it returns two
+// findings: the blocking part and the waived part.
 func (s *Set) apply(f finding.Finding) []finding.Finding {
 	if !s.mayWaive(f.Reason) {
 		return []finding.Finding{f}
@@ -71,7 +75,7 @@ func (s *Set) apply(f finding.Finding) []finding.Finding {
 	var blocking, waived []finding.Item
 	byItem := len(s.Untouched) > 0 || slices.ContainsFunc(candidates, func(w Waiver) bool { return w.Glob != "" })
 	if byItem && subjectOf(f.Code) != sites && len(f.All) > 0 {
-		blocking, waived = divide(f.All, waives)
+		blocking, waived = splitItems(f.All, waives)
 	} else {
 		waives(finding.Item{})
 	}
@@ -81,15 +85,18 @@ func (s *Set) apply(f finding.Finding) []finding.Finding {
 	case len(blocking) == 0:
 		return []finding.Finding{waivedBy(f, by)}
 	}
-	return []finding.Finding{part(f, blocking), waivedBy(part(f, waived), by)}
+	return []finding.Finding{restate(f, blocking), waivedBy(restate(f, waived), by)}
 }
 
-// candidates returns the waivers that could bear on a reason, the default last.
+// candidates returns the waivers that apply to a reason if their globs match, with the command's
+// default last. A config file cannot waive a change to itself, and a precious file is waived only
+// by a glob that names something in particular.
 func (s *Set) candidates(r verdict.Reason) []Waiver {
 	var all []Waiver
 	for _, w := range s.Given {
 		switch {
-		// Another repository among the main working tree's ignored files is ignored content too.
+		// The codes must agree, except that a waiver of ignored files also covers another
+		// repository among the main working tree's ignored files.
 		case w.Code != r.Code && (w.Code != verdict.Ignored || r.Tag != verdict.MainIgnored):
 		case r.Tag == verdict.ConfigFile && w.Source == verdict.ByConfig:
 		case r.Tag == verdict.Precious && globs.Blanket(w.Glob):
@@ -103,7 +110,8 @@ func (s *Set) candidates(r verdict.Reason) []Waiver {
 	return all
 }
 
-// waiverOf returns the first waiver that covers an item. Each one that does has been of use.
+// waiverOf returns the first candidate that covers an item or, if none does, the baseline if that
+// has the item. It marks every candidate that covers the item as used, and not only the first.
 func (s *Set) waiverOf(candidates []Waiver, f finding.Finding, item finding.Item) (first Waiver, found bool) {
 	if s.used == nil {
 		s.used = map[Waiver]bool{}
@@ -123,11 +131,12 @@ func (s *Set) waiverOf(candidates []Waiver, f finding.Finding, item finding.Item
 	return first, found
 }
 
-// divide sorts items by a test of each single file. A directory stays one item if its files all go the same way.
-func divide(items []finding.Item, waives func(finding.Item) bool) (blocking, waived []finding.Item) {
+// splitItems splits items into those that block and those that are waived. An item for a directory
+// stays whole if all its files fall on one side, and is otherwise replaced by its files.
+func splitItems(items []finding.Item, waives func(finding.Item) bool) (blocking, waived []finding.Item) {
 	for _, item := range items {
 		var no, yes []finding.Item
-		for one := range each(item) {
+		for one := range singleFiles(item) {
 			if waives(one) {
 				yes = append(yes, one)
 			} else {
@@ -147,13 +156,13 @@ func divide(items []finding.Item, waives func(finding.Item) bool) (blocking, wai
 	return blocking, waived
 }
 
-// part restates a finding for some of its items.
-func part(f finding.Finding, items []finding.Item) finding.Finding {
+// restate returns the finding for only some of its items, with a message and a count that fit them.
+func restate(f finding.Finding, items []finding.Item) finding.Finding {
 	f = f.About(items)
 	if subjectOf(f.Code) == files {
 		return f
 	}
-	// Of the findings about refs, only ref-only has more than one.
+	// This must be a ref-only finding: no other finding about refs has more than one item.
 	var names []string
 	for _, item := range items {
 		names = append(names, item.Name)

@@ -14,20 +14,22 @@ import (
 )
 
 const (
-	// handful is how many names are listed before a glob that sums them up is preferred.
-	handful = 5
-	// mostSuggested is how many values can still be pasted and read.
+	// fewEnough is the number of globs at which no wider ones are tried.
+	fewEnough = 5
+	// mostSuggested is the most values that are suggested. A longer list is too much to read or
+	// paste.
 	mostSuggested = 20
-	// deepest is the depth of the first directories that are tried in place of their files.
-	deepest = 4
+	// deepestDir is the depth of the first directories that are tried in place of their files.
+	deepestDir = 4
 )
 
-// suggest returns the narrowest values of --allow that together waive a finding,
-// or none. Nothing in it matches one of the precious files but by that file's name.
+// suggest returns the narrowest values of --allow that together waive a finding, or nil if too many
+// would be needed. A precious file is only ever suggested by its own name, and never through a
+// wildcard.
 func suggest(f finding.Finding, precious []string) []string {
 	var scopes []string
 	switch {
-	case f.Code == verdict.Busy: // it passes by itself
+	case f.Code == verdict.Busy: // running again is the cure, so no waiver is suggested
 	case subjectOf(f.Code) == files:
 		scopes = fileScopes(f, precious)
 	case subjectOf(f.Code) == refs:
@@ -49,11 +51,18 @@ func suggest(f finding.Finding, precious []string) []string {
 	return values
 }
 
-// fileScopes tries ever wider globs until a handful will do: the names themselves,
-// then each directory's extensions, then directories ever nearer the top, by extension and whole.
+// fileScopes returns globs that cover a finding's files. It tries wider and wider ones until there
+// are few enough, and otherwise returns the shortest list. For logs/2024/a.log the order is:
+//
+//	logs/2024/a.log
+//	logs/2024/*.log
+//	logs/2024/**/*.log
+//	logs/2024/**
+//	logs/**/*.log
+//	logs/**
 func fileScopes(f finding.Finding, precious []string) []string {
 	ways := []func(string) string{exactly, byExtension}
-	for depth := deepest; depth > 0; depth-- {
+	for depth := deepestDir; depth > 0; depth-- {
 		ways = append(ways,
 			func(file string) string { return byDirectory(file, depth, extensionOf(file)) },
 			func(file string) string { return byDirectory(file, depth, "") })
@@ -61,26 +70,28 @@ func fileScopes(f finding.Finding, precious []string) []string {
 	var fewest []string
 	for i, way := range ways {
 		scopes := scopesBy(f, way)
-		reachesPrecious := i > 0 && slices.ContainsFunc(precious, func(file string) bool { return dirt.Precious(wide(scopes), file) })
+		reachesPrecious := i > 0 && slices.ContainsFunc(precious, func(file string) bool { return dirt.Precious(withStars(scopes), file) })
 		if scopes == nil || reachesPrecious {
 			continue
 		}
 		if fewest == nil || len(scopes) < len(fewest) {
 			fewest = scopes
 		}
-		if len(fewest) <= handful {
+		if len(fewest) <= fewEnough {
 			break
 		}
 	}
 	return fewest
 }
 
-// scopesBy returns nil if there would be too many.
+// scopesBy returns the globs that one way of widening gives for a finding's files, or nil if there
+// would be more than mostSuggested.
 func scopesBy(f finding.Finding, way func(string) string) []string {
-	// A glob is worth its width only where it stands for more than one name.
+	// names maps each glob to what is suggested for it. A glob that covers only one file is
+	// replaced by that file's name.
 	names := map[string]string{}
 	for _, item := range f.All {
-		for one := range each(item) {
+		for one := range singleFiles(item) {
 			file := filePath(f, one)
 			if strings.HasSuffix(one.Name, "/") {
 				file += "/"
@@ -102,11 +113,13 @@ func scopesBy(f finding.Finding, way func(string) string) []string {
 	return slices.Sorted(maps.Values(names))
 }
 
-func wide(scopes []string) []string {
+// withStars returns the globs that contain a "*".
+func withStars(scopes []string) []string {
 	return slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return !strings.Contains(scope, "*") })
 }
 
-// exactly takes a path that ends in a slash for all that is under it.
+// exactly returns the glob for just this file. For a directory, written as "out/", it returns
+// "out/**".
 func exactly(file string) string {
 	if strings.HasSuffix(file, "/") {
 		return anchored(globs.Escape(file) + "**")
@@ -114,6 +127,7 @@ func exactly(file string) string {
 	return anchored(globs.Escape(file))
 }
 
+// byExtension widens "logs/a.log" to "logs/*.log". A file with no extension is not widened.
 func byExtension(file string) string {
 	dir, _ := path.Split(file)
 	if extension := extensionOf(file); extension != "" {
@@ -122,14 +136,15 @@ func byExtension(file string) string {
 	return exactly(file)
 }
 
-// extensionOf takes a name such as .env for one with no extension.
+// extensionOf returns a file's extension with its dot. A name such as ".env" has none.
 func extensionOf(file string) string {
 	_, name := path.Split(file)
 	return path.Ext(strings.TrimPrefix(name, "."))
 }
 
-// byDirectory gives all under the file's directory at some depth, or only the files with an
-// extension. It leaves a file at the top to [byExtension], since the directory there is everything.
+// byDirectory widens a file to the directory above it at the given depth. At depth 1,
+// "logs/2024/a.log" becomes "logs/**", or "logs/**/*.log" if that extension is given. A file at the
+// top is widened only by [byExtension], since its directory is the whole working tree.
 func byDirectory(file string, depth int, extension string) string {
 	dirs := strings.Split(path.Dir(file), "/")
 	if dirs[0] == "." {
@@ -142,7 +157,8 @@ func byDirectory(file string, depth int, extension string) string {
 	return under + "/*" + globs.Escape(extension)
 }
 
-// anchored keeps a glob from matching a name at any depth, and from being taken for a drive.
+// anchored puts a slash before a glob that would otherwise be misread. "a.log" would match that
+// name at any depth, and "c:/a.log" would be taken for a path on a Windows drive.
 func anchored(glob string) string {
 	if !strings.Contains(glob, "/") || paths.IsAbs(glob) && glob[0] != '/' {
 		return "/" + glob
@@ -158,7 +174,7 @@ func preciousFiles(findings []finding.Finding) map[string][]string {
 			if !item.Precious {
 				continue
 			}
-			for one := range each(item) {
+			for one := range singleFiles(item) {
 				bySite[f.Site] = append(bySite[f.Site], filePath(f, one))
 			}
 		}

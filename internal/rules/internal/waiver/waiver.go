@@ -11,18 +11,20 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A Waiver is one choice that some findings of a code do not count.
+// A Waiver says that the findings with one code do not block, or only those that match a glob.
 type Waiver struct {
 	Code verdict.Code
-	// Glob is empty for a blanket waiver.
+	// Glob is empty if the waiver covers the whole code.
 	Glob string
 
+	// Source says where the waiver comes from, such as a flag or a config file.
 	Source verdict.WaiverSource
-	// Where is the file and line that has it, and Until its last day.
+	// Where is the config file and line of the waiver, or the name of a baseline. Reason is the
+	// explanation that its author gave, and Until is the last day on which it applies.
 	Where, Reason, Until string
 }
 
-// Allow spells the waiver as a value of --allow.
+// Allow returns the waiver as a value of --allow, such as "stash" or "ignored:*.log".
 func (w Waiver) Allow() string {
 	if w.Glob == "" {
 		return string(w.Code)
@@ -35,7 +37,8 @@ func (w Waiver) Shown() verdict.Waiver {
 	return verdict.Waiver{Allow: words.Name(w.Allow()), Source: w.Source, Where: w.Where, Reason: words.Line(w.Reason), Until: w.Until}
 }
 
-// Parse checks CODE or CODE:GLOB, as typed in the directory base, and returns its clean form.
+// Parse reads a value of the form CODE or CODE:GLOB, and returns the waiver with its glob cleaned.
+// base is the directory in which the value was typed.
 func Parse(value, base string) (Waiver, error) {
 	code, glob, scoped := strings.Cut(value, ":")
 	w := Waiver{Code: verdict.Code(strings.TrimSpace(code))}
@@ -55,7 +58,7 @@ func Parse(value, base string) (Waiver, error) {
 	return w, err
 }
 
-// CheckCode refuses a code that no waiver can have.
+// CheckCode returns an error for a code that is unknown or that cannot be waived.
 func CheckCode(code verdict.Code) error {
 	if code.Waivable() {
 		return nil
