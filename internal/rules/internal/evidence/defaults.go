@@ -7,18 +7,19 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
 )
 
-// findDefaults takes each trusted remote's HEAD, else its main, else its master.
+// findDefaults finds the default branch of each trusted remote: the branch that its HEAD points to, or
+// else main, or else master.
 func (e *Evidence) findDefaults() {
 	e.Defaults = map[string]string{}
 	for _, m := range e.repo.Remotes {
 		home := "refs/remotes/" + m.Name + "/"
 		for _, name := range []string{e.repo.ByName[home+"HEAD"].Target, home + "main", home + "master"} {
 			ref := e.repo.ByName[name]
-			id, dated := e.position(m, name)
-			if ref.Target != "" || !e.Commits[id] || e.repo.Remotes.Tracker(name) != m || !m.Trusted() {
+			id, dated := e.lastKnownCommit(m, name)
+			if ref.Target != "" || !e.Commits[id] || e.repo.Remotes.RemoteOf(name) != m || !m.Trusted() {
 				continue
 			}
-			m.Default = strings.TrimPrefix(m.Source(name), "refs/heads/")
+			m.Default = strings.TrimPrefix(m.RemoteRef(name), "refs/heads/")
 			target := newTarget(name, m.Default, id, dated)
 			target.Default = true
 			e.Targets = append(e.Targets, target)
@@ -30,10 +31,10 @@ func (e *Evidence) findDefaults() {
 	}
 }
 
-// position returns the commit at which a tracked branch is last known to have been, and when.
-// The commit is empty if the branch is gone, or its tracking ref proves nothing.
-func (e *Evidence) position(m *remotes.Remote, tracking string) (id, dated string) {
-	if now := e.live[m].refs[m.Source(tracking)].ID; e.answered(m) && (now == "" || e.liveHere[now]) {
+// lastKnownCommit returns the commit at which the branch behind a tracking ref was last seen, and words
+// that say when. The id is empty if the branch is gone, or if its tracking ref proves nothing.
+func (e *Evidence) lastKnownCommit(m *remotes.Remote, tracking string) (id, dated string) {
+	if now := e.live[m].refs[m.RemoteRef(tracking)].ID; e.answered(m) && (now == "" || e.liveHere[now]) {
 		return now, e.live[m].at
 	}
 	if !e.repo.Records.Current(tracking) {

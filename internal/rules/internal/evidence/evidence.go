@@ -1,18 +1,24 @@
-// Package evidence collects what is known to exist on the trusted remotes. It judges no tip.
+// Package evidence collects what is known to exist on the trusted remotes. Package reach then decides
+// which local commits that covers.
+//
+// A record is something that git kept from an earlier fetch or push: a remote-tracking ref, or a line of
+// FETCH_HEAD. A record that can still be believed becomes a [Source], and so does each ref that a remote
+// lists under --live.
+//
+// A strong source, such as origin/main, proves that the remote has every commit which the source reaches.
+// A weak source is a record that git would also write for a commit which never left this disk. For
+// example, "git fetch origin <id>" writes a line to FETCH_HEAD even if only this clone has the commit. So
+// a weak source counts only if it reaches no commit that was made here (weak.go).
 //
 // [ReadRecords] does the first two steps, and [Gather] the rest:
 //
-//  1. Each worktree's FETCH_HEAD says what its last fetch saw, and when (fetches.go).
-//  2. Each tracking ref is held against its reflog and the later fetches. It may be
-//     outdated, or not from the remote at all (records.go).
-//  3. Under --live, each remote lists its refs. That outdates older records (live.go).
-//  4. What is left of the records becomes sources (sources.go).
-//  5. Tags are followed to their commits, and the sources are indexed (peel.go).
-//  6. The branches on which work lands are picked out (defaults.go, targets.go).
-//
-// A strong source clears every commit that it reaches. A weak one is a record that
-// git would also write for a commit which never left this disk, so it counts only
-// where nothing that it reaches was made here (weak.go).
+//  1. Read each worktree's FETCH_HEAD, which says what its last fetch saw, and when (fetches.go).
+//  2. Compare each tracking ref with its reflog and with the later fetches. It may be outdated, or may not
+//     come from the remote at all (records.go).
+//  3. Under --live, have each remote list its refs. That can outdate the records (live.go).
+//  4. Turn the remaining records into sources (sources.go).
+//  5. Follow tags to their commits, and index the sources (peel.go).
+//  6. Pick out the targets: the branches on which work lands (defaults.go, targets.go).
 package evidence
 
 import (
@@ -31,25 +37,27 @@ import (
 type Repository struct {
 	Forest *forest.Forest
 	Git    inquiry.Git
-	// Ledger takes the answers and the failures.
+	// Ledger collects the answers, and a reason for each question that failed.
 	Ledger     *inquiry.Ledger
 	Remotes    remotes.List
 	Bare       *remotes.Bare
 	Subversion remotes.Subversion
-	// Refs are all its refs in git's order, and ByName the same by their full names.
+	// Refs are the repository's refs in git's order, and ByName has the same refs by their full names.
 	Refs   []parse.Ref
 	ByName map[string]parse.Ref
-	// RefsUsable is false if git's list of them cannot be relied on.
+	// RefsUsable is false if git's listing of the refs cannot be relied on.
 	RefsUsable bool
-	// SomeRefs is set if only some were listed.
+	// SomeRefs is set if only the refs that matter to one worktree were listed, so that a ref missing from
+	// Refs may still exist.
 	SomeRefs bool
 	// Records is what [ReadRecords] returned.
 	Records *Records
 	// TargetGlobs name more branches on which work lands.
 	TargetGlobs []string
-	// Tags are tag objects that the caller wants followed too, which saves a process. See [Evidence.Peeled].
+	// Tags are the ids of annotated tags that the caller needs peeled. Peeling them together with the sources
+	// saves a git process. See [Evidence.Peeled].
 	Tags graph.Set
-	// Live allows asking the remotes.
+	// Live allows asking the remotes over the network.
 	Live bool
 	// EventCommit is the commit that the CI system says it fetched.
 	EventCommit string
@@ -58,26 +66,26 @@ type Repository struct {
 // A Source is an object that is known to exist elsewhere.
 type Source struct {
 	parse.Object
-	// What says how that is known.
+	// What says how that is known, such as "origin/main as of the last fetch (…)".
 	What string
-	// weak marks a record that cannot clear a commit that was made here: git
-	// writes the same record for a commit that it merely found on this disk.
+	// weak marks a source that cannot clear a commit which was made here. See the package comment.
 	weak bool
 }
 
 // Evidence is what is known to be on the remotes. The zero value knows nothing.
 type Evidence struct {
-	// Named says what each object rests on that a strong source names outright.
+	// Named has the What of the strong source for each object that one points to directly, by the object's id.
 	Named map[string]string
-	// Commits are those of the strong sources, the bare's apart.
+	// Commits are the commits that the strong sources point to. The refs of the sibling bare repository are
+	// not included.
 	Commits graph.Set
-	// Defaults says what each default branch's commit rests on.
+	// Defaults names and dates each default branch, by the id of its commit.
 	Defaults map[string]string
 	// Targets are the branches on which work lands, the default branches first.
 	Targets []Target
-	// LastFetch is in seconds since the epoch, or zero if it is not recorded.
+	// LastFetch is the time of the last fetch in Unix seconds, or zero if it is not recorded.
 	LastFetch int64
-	// AsOf dates the tracking refs, in words.
+	// AsOf says how old the tracking refs are, such as "as of the last fetch (…)".
 	AsOf string
 
 	repo    Repository
@@ -85,13 +93,14 @@ type Evidence struct {
 	peeled  map[string]parse.Object
 	// live has the listing of each remote that was asked and answered.
 	live map[*remotes.Remote]liveListing
-	// pushedTo has the listings of each remote's other push URLs.
+	// pushedTo has, for each remote, the listings of the push URLs that differ from its fetch URL.
 	pushedTo map[*remotes.Remote][]liveListing
-	// liveHere has the objects that a remote named just now and that are here too.
+	// liveHere has those objects of the live listings that this clone has too.
 	liveHere graph.Set
 }
 
-// Gather collects the evidence. The order of the sources decides which one a proof names.
+// Gather collects the evidence. If several sources point to one commit, a proof names the first, so their
+// order here matters.
 func Gather(t *inquiry.Task, repo Repository) *Evidence {
 	e := &Evidence{repo: repo, LastFetch: repo.Records.lastFetch, AsOf: repo.Records.asOfAll()}
 	e.askLive(t)
@@ -105,7 +114,8 @@ func Gather(t *inquiry.Task, repo Repository) *Evidence {
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-// Describe names what a commit rests on when git found it reachable without saying from where.
+// Describe names the evidence as a whole. It is for a commit that git found to be reachable, without
+// saying from which source.
 func (e *Evidence) Describe() string {
 	what := "a remote's refs " + e.AsOf
 	if i := slices.IndexFunc(e.repo.Remotes, e.answered); i >= 0 {

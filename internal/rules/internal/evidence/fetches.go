@@ -11,16 +11,17 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
 )
 
-// A fetch is what one FETCH_HEAD has from one URL of a trusted remote.
+// A fetch is the lines of one FETCH_HEAD file that came from one URL of a trusted remote.
 type fetch struct {
-	// from are the remotes with that URL. Git does not record which of them was named.
+	// from has every remote with that URL, because FETCH_HEAD records the URL and not the name of the remote.
 	from remotes.List
-	// time is in nanoseconds since the epoch.
+	// time is when the file was written, in Unix nanoseconds.
 	time  int64
 	lines []parse.Fetched
-	// full marks a fetch by the configured refspec, which lists every branch that the remote has.
+	// full marks a fetch by the configured refspec, such as a plain "git fetch". It lists every branch of the
+	// remote that the refspec covers.
 	full bool
-	// ids are the objects that it listed, and tracked those of each tracking ref.
+	// ids has every object that the fetch listed, and tracked has the object for each tracking ref.
 	ids     graph.Set
 	tracked map[string]string
 }
@@ -37,6 +38,8 @@ func (r *Records) readFetches(t *inquiry.Task) {
 	})
 }
 
+// addFetches groups the lines of one FETCH_HEAD by URL, and keeps the groups that came from a trusted
+// remote.
 func (r *Records) addFetches(lines []parse.Fetched, time int64) {
 	byURL := map[string]*fetch{}
 	for _, line := range lines {
@@ -50,7 +53,8 @@ func (r *Records) addFetches(lines []parse.Fetched, time int64) {
 		}
 		f.lines = append(f.lines, line)
 		f.ids[line.ID] = true
-		// A branch that is named on the command line is always for merging.
+		// Git never marks a branch as not-for-merge if it was named on the command line. So such a line shows a
+		// full fetch.
 		f.full = f.full || line.NotForMerge && strings.HasPrefix(line.Ref, "refs/heads/")
 		for _, m := range f.from {
 			for _, tracking := range m.Trackings(line.Ref) {
@@ -60,10 +64,12 @@ func (r *Records) addFetches(lines []parse.Fetched, time int64) {
 	}
 }
 
-// isFrom reports whether the fetch may have been from m. A ref that CI wrote has no remote, and any may be its.
+// isFrom reports whether the fetch may have been from the remote m. A ref that a CI system wrote belongs
+// to no remote, so m is nil for it, and every fetch counts.
 func (f *fetch) isFrom(m *remotes.Remote) bool { return m == nil || slices.Contains(f.from, m) }
 
-// wouldList reports whether the fetch had to list a ref of the remote, if the remote had it.
+// wouldList reports whether the fetch would have listed a ref if the remote had it. If so, a ref that is
+// missing from the fetch was gone from the remote.
 func (f *fetch) wouldList(ref string) bool {
 	return f.full && !slices.ContainsFunc(f.from, func(m *remotes.Remote) bool { return m.Tracking(ref) == "" })
 }

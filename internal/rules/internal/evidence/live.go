@@ -14,27 +14,29 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A liveListing is what a remote listed just now.
+// A liveListing has the refs that "git ls-remote" listed during this reading.
 type liveListing struct {
 	refs map[string]parse.Ref
-	// at dates it, in words.
+	// at says when, such as "live at 2026-03-02T09:15:00Z".
 	at string
 }
 
 func (e *Evidence) answered(m *remotes.Remote) bool { return e.live[m].refs != nil }
 
-// askLive lists each trusted remote's refs. One that does not answer is a reason
-// at every site, and its tracking refs still show what is certainly unpushed.
+// askLive lists the refs of each trusted remote. If a remote does not answer, every worktree gets a
+// reason. Its tracking refs are still used, so that the report shows what is certainly unpushed.
 func (e *Evidence) askLive(t *inquiry.Task) {
 	if !e.repo.Live {
 		return
 	}
-	local := graph.Set{}
+	// Collect the settings that git must not use when it asks: those with which the repository's own config
+	// could run a program, and those that make git write a cookie file.
+	disabled := graph.Set{}
 	for _, s := range e.repo.Forest.Config.Value {
 		if (s.Scope == "local" || s.Scope == "worktree") && (s.Section == "credential" || s.Key == "sshcommand") {
-			local[s.Section+"."+s.Key] = true
+			disabled[s.Section+"."+s.Key] = true
 		} else if s.Key == "savecookies" {
-			local["http."+s.Sub+".savecookies"] = true
+			disabled["http."+s.Sub+".savecookies"] = true
 		}
 	}
 	e.live = map[*remotes.Remote]liveListing{}
@@ -44,30 +46,31 @@ func (e *Evidence) askLive(t *inquiry.Task) {
 			return
 		}
 		q := e.repo.Git.Question(probe.Remote)
-		q.Args = probe.ListOf(append([]string{m.Name}, local.Sorted()...)...)
+		q.Args = probe.ListOf(append([]string{m.Name}, disabled.Sorted()...)...)
 		if listed, ok := e.list(t, m, q); ok {
 			e.live[m] = listed
-			e.askPushURLs(t, m, local)
+			e.askPushURLs(t, m, disabled)
 		}
 	})
 	e.findLiveObjects(t)
 }
 
-// askPushURLs lists the other places that a remote pushes to. A push writes the same tracking refs as a fetch.
-func (e *Evidence) askPushURLs(t *inquiry.Task, m *remotes.Remote, local graph.Set) {
+// askPushURLs lists the refs at each push URL that differs from the fetch URL. A push updates the same
+// tracking refs as a fetch, so a tracking ref may describe a branch that exists only at a push URL.
+func (e *Evidence) askPushURLs(t *inquiry.Task, m *remotes.Remote, disabled graph.Set) {
 	for i, address := range m.PushURLs {
 		if address == m.URLs[0] {
 			continue
 		}
 		q := e.repo.Git.Question(probe.PushRemote, strconv.Itoa(i))
-		q.Args = probe.ListOf(append([]string{m.Name}, local.Sorted()...)...)
+		q.Args = probe.ListOf(append([]string{m.Name}, disabled.Sorted()...)...)
 		if listed, ok := e.list(t, m, q); ok {
 			e.pushedTo[m] = append(e.pushedTo[m], listed)
 		}
 	}
 }
 
-// list asks for one listing, and makes a source of each ref in it.
+// list asks for one live listing, and makes a source of each ref in it.
 func (e *Evidence) list(t *inquiry.Task, m *remotes.Remote, q probe.Question) (liveListing, bool) {
 	got := inquiry.Get(t, e.repo.Ledger, q, parse.RemoteRefs)
 	if !got.OK {
@@ -100,11 +103,15 @@ func (e *Evidence) Listed(ref string) bool {
 	return slices.ContainsFunc(e.repo.Remotes, func(m *remotes.Remote) bool { return e.live[m].refs[ref].ID != "" })
 }
 
-// moved reports whether the live listing outdates a record that ref was at id:
-// the ref is gone, or is at another object that is here and is evidence by
-// itself. If it moved to one that is not here the record stays, as without
-// --live, since only a fetch could tell more.
-func (e *Evidence) moved(m *remotes.Remote, ref, id string) bool {
+// outdatedByListing reports whether the live listings contradict a record which says that the remote's ref
+// was at id.
+//
+//   - If the ref is gone, the record is outdated.
+//   - If the ref is at another commit that this clone has, the record is outdated, and the listing is the
+//     evidence.
+//   - If the ref is at a commit that this clone lacks, the record still counts, as it does without --live.
+//     Only a fetch could tell whether the ref moved forward or was rewritten.
+func (e *Evidence) outdatedByListing(m *remotes.Remote, ref, id string) bool {
 	mayHaveIt := func(listed liveListing) bool {
 		now := listed.refs[ref].ID
 		return now == id || now != "" && !e.liveHere[now]
@@ -112,16 +119,18 @@ func (e *Evidence) moved(m *remotes.Remote, ref, id string) bool {
 	return e.answered(m) && !mayHaveIt(e.live[m]) && !slices.ContainsFunc(e.pushedTo[m], mayHaveIt)
 }
 
-// stillThere reports whether a ref that records a remote's side outlasts the live listing.
-func (e *Evidence) stillThere(ref string) bool {
+// survivesListing reports whether a tracking ref still counts after the live listings. A prefetched ref
+// never counts under --live.
+func (e *Evidence) survivesListing(ref string) bool {
 	if strings.HasPrefix(ref, remotes.Prefetched) {
 		return !e.repo.Live
 	}
-	m := e.repo.Remotes.Tracker(ref)
-	return m == nil || e.repo.Subversion.Records(ref) || !e.moved(m, m.Source(ref), e.repo.ByName[ref].ID)
+	m := e.repo.Remotes.RemoteOf(ref)
+	return m == nil || e.repo.Subversion.Tracks(ref) || !e.outdatedByListing(m, m.RemoteRef(ref), e.repo.ByName[ref].ID)
 }
 
-// findLiveObjects learns which of the objects that the remotes named are here.
+// findLiveObjects finds out which of the listed objects this clone has, and drops the sources for the
+// others.
 func (e *Evidence) findLiveObjects(t *inquiry.Task) {
 	ids := graph.Set{}
 	for _, s := range e.sources {

@@ -10,7 +10,8 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// peel follows to a commit every source that is not known to be one, and the caller's tags.
+// peel follows annotated tags to the objects that they tag. It does so for [Repository.Tags], and for
+// every source that is not known to be a commit.
 func (e *Evidence) peel(t *inquiry.Task) {
 	pending := graph.Set{}
 	for id := range e.repo.Tags {
@@ -35,14 +36,15 @@ func (e *Evidence) peel(t *inquiry.Task) {
 	}
 }
 
-// Peeled returns what one of [Repository.Tags] leads to, or the zero object if git could not say.
+// Peeled returns the object that one of [Repository.Tags] tags, or the zero Object if git could not say.
 func (e *Evidence) Peeled(tag string) parse.Object { return e.peeled[tag] }
 
-// indexSources fills Named and Commits. A source whose object is not here leads to no commit.
+// indexSources fills Named and Commits. A source whose object is missing from this clone adds nothing to
+// Commits.
 func (e *Evidence) indexSources() {
 	e.Named = map[string]string{}
 	e.Commits = graph.Set{}
-	for i := range slices.Backward(e.sources) { // so that the earliest source names an object
+	for i := range slices.Backward(e.sources) { // backwards, so that the first source for an object wins
 		s := &e.sources[i]
 		if !s.weak {
 			e.Named[s.ID] = s.What

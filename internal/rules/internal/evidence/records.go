@@ -13,39 +13,42 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// Records is what git has kept of earlier fetches and pushes, and how far each ref of it can be believed.
-// The zero value believes every ref.
+// Records has what git kept from earlier fetches and pushes, and says how far each tracking ref can be
+// believed. The zero value doubts no ref.
 type Records struct {
 	repo    Repository
 	fetches []*fetch
-	// lastFetch is in seconds since the epoch, or zero if it is not recorded.
+	// lastFetch is the time of the last fetch in Unix seconds, or zero if it is not recorded.
 	lastFetch int64
 	refs      map[string]record
 	// outdatedEntries are the last reflog entries of the outdated refs.
 	outdatedEntries []parse.ReflogEntry
 }
 
-// A record is one tracking ref.
+// A record is what is known about one tracking ref.
 type record struct {
-	standing standing
-	// time is when the remote is last known to have had it, in nanoseconds since the epoch, or zero.
+	state recordState
+	// time is when the remote's branch was last seen, in Unix nanoseconds, or zero if that is not known.
 	time int64
-	// fetched marks a time that is that of a FETCH_HEAD.
+	// fetched is set if time comes from a FETCH_HEAD file, and not from the ref's own reflog.
 	fetched bool
-	// movedTo is where a later fetch found the branch, if it is outdated for that.
+	// movedTo is the commit at which a later fetch found the branch, if that is why the ref is outdated.
 	movedTo string
 }
 
-// A standing says how far a tracking ref can be believed.
-type standing int
+// A recordState says how far a record can be believed.
+type recordState int
 
 const (
-	current standing = iota
-	// unrefreshed is outside the refspec, and there has been a fetch since which did not look at it.
+	// current means that nothing speaks against the record. It is strong evidence.
+	current recordState = iota
+	// unrefreshed means that there was a later fetch, which did not check this record. That happens to a
+	// tracking ref outside the refspec. It is weak evidence.
 	unrefreshed
-	// outdated was missing from a later fetch, or was at another commit there.
+	// outdated means that a later fetch did not find the branch, or found it at another commit. It is no evidence.
 	outdated
-	// writtenHere was last moved by a command that did not talk to the remote.
+	// writtenHere means that a command which did not talk to the remote moved the ref last, as git
+	// filter-branch does. The ref is then local work, and not evidence.
 	writtenHere
 )
 
@@ -70,44 +73,48 @@ func ReadRecords(t *inquiry.Task, repo Repository) *Records {
 	for i, write := range writes {
 		ref := repo.ByName[names[i]]
 		r.refs[ref.Name] = r.judge(ref, write)
-		if r.refs[ref.Name].standing == outdated {
+		if r.refs[ref.Name].state == outdated {
 			r.outdatedEntries = append(r.outdatedEntries, parse.ReflogEntry{ID: ref.ID, Ref: ref.Name, Message: write.Message})
 		}
 	}
 	return r
 }
 
-// localWrite matches the reflog messages of filter-branch, of a command that makes a commit, and of a
-// push to or a fetch from this same repository. The sending side of a real push writes "update by push".
+// localWrite matches the reflog messages of commands that move a ref without talking to a remote:
+// filter-branch, a command that makes a commit, and a push to or a fetch from this same repository. A real
+// push does not match, because it writes "update by push".
 var localWrite = regexp.MustCompile(`^(filter-branch|commit|cherry-pick|revert|am|merge|rebase)\b[^:]*: |^push$|^fetch (-\S+ )*\./?[ :]`)
 
-// judge holds a tracking ref against the fetches that came after its last write. The latest that speaks of it decides.
+// judge compares a tracking ref with the fetches that came after the ref was last written. The latest
+// fetch that says anything about the ref decides. For example, origin/login was pushed on Monday, and a
+// full fetch on Tuesday did not list login. The branch was deleted on the remote, so origin/login is
+// outdated.
 func (r *Records) judge(ref parse.Ref, write parse.LastWrite) record {
 	rec := record{time: write.Time}
 	if localWrite.MatchString(write.Message) {
-		rec.standing = writtenHere
+		rec.state = writtenHere
 	}
-	if r.repo.Subversion.Records(ref.Name) {
+	if r.repo.Subversion.Tracks(ref.Name) {
 		return rec
 	}
-	m := r.repo.Remotes.Tracker(ref.Name)
+	m := r.repo.Remotes.RemoteOf(ref.Name)
 	refreshed := m != nil && m.Refreshes(ref.Name)
 	for _, f := range r.fetchesAfter(write.Time, m) {
 		listed, mapped := f.tracked[ref.Name]
 		switch {
-		case listed == ref.ID, !refreshed && f.ids[ref.ID] && rec.standing != writtenHere:
+		case listed == ref.ID, !refreshed && f.ids[ref.ID] && rec.state != writtenHere:
 			rec = record{time: f.time, fetched: true}
-		case rec.standing == writtenHere:
+		case rec.state == writtenHere:
 		case !refreshed:
-			rec.standing = unrefreshed
-		case mapped, f.wouldList(m.Source(ref.Name)):
-			rec = record{standing: outdated, time: f.time, fetched: true, movedTo: listed}
+			rec.state = unrefreshed
+		case mapped, f.wouldList(m.RemoteRef(ref.Name)):
+			rec = record{state: outdated, time: f.time, fetched: true, movedTo: listed}
 		}
 	}
 	return rec
 }
 
-// fetchesAfter returns the fetches from a remote that were no earlier than a time, the oldest first.
+// fetchesAfter returns the fetches from a remote that happened at or after a time, the oldest first.
 func (r *Records) fetchesAfter(time int64, m *remotes.Remote) []*fetch {
 	var later []*fetch
 	for _, f := range r.fetches {
@@ -119,7 +126,8 @@ func (r *Records) fetchesAfter(time int64, m *remotes.Remote) []*fetch {
 	return later
 }
 
-// readLastWrites returns one value for each ref, or none if they could not be read.
+// readLastWrites returns when and by which command each ref was last written. It returns nil if that could
+// not be read.
 func (r *Records) readLastWrites(t *inquiry.Task, names []string) []parse.LastWrite {
 	f, l := r.repo.Forest, r.repo.Ledger
 	if !f.Reftable() {
@@ -130,7 +138,9 @@ func (r *Records) readLastWrites(t *inquiry.Task, names []string) []parse.LastWr
 		}
 		return nil
 	}
-	// A table has no file for each ref. Its reflog counts whole seconds, and no entry is newer than the tables.
+	// Under reftable there is no file for each ref, so the time comes from the reflog, which counts whole
+	// seconds. Take the end of that second, or the time at which the tables were last written if that is
+	// earlier.
 	newest := map[string]parse.LastWrite{}
 	tables := r.changedAt(t, f.RefDir(f.Root.Admin)+"/reftable/tables.list")
 	for _, entry := range slices.Backward(inquiry.Get(t, l, r.repo.Git.Question(probe.Reflog, names...), parse.Reflog).Value) {
@@ -144,23 +154,25 @@ func (r *Records) readLastWrites(t *inquiry.Task, names []string) []parse.LastWr
 	return writes
 }
 
-// changedAt returns when a file was last written, in nanoseconds since the epoch, or zero.
+// changedAt returns when a file was last written, in Unix nanoseconds, or zero if that is not known.
 func (r *Records) changedAt(t *inquiry.Task, file string) int64 {
 	l := r.repo.Ledger
 	return inquiry.Get(t, l, l.About(probe.Modified, file), parse.Nanoseconds).Value
 }
 
-// IsRecord reports whether a ref records another repository's side, and so is no tip.
+// IsRecord reports whether a ref records what another repository has, as origin/main does. Such a ref is
+// not local work.
 func (r *Records) IsRecord(ref string) bool {
-	return r.refs[ref].standing != writtenHere && (r.repo.Remotes.IsRecord(ref) || r.repo.Subversion.Records(ref))
+	return r.refs[ref].state != writtenHere && (r.repo.Remotes.IsRecord(ref) || r.repo.Subversion.Tracks(ref))
 }
 
 // Current reports whether nothing speaks against a tracking ref.
-func (r *Records) Current(tracking string) bool { return r.refs[tracking].standing == current }
+func (r *Records) Current(tracking string) bool { return r.refs[tracking].state == current }
 
-// Doubt says why a tracking ref does not vouch for commits that were made here. It is empty if it does.
-func (r *Records) Doubt(tracking string) string {
-	switch r.refs[tracking].standing {
+// WhyInDoubt says why a tracking ref is no evidence for commits that were made here. It returns "" if the
+// ref is current.
+func (r *Records) WhyInDoubt(tracking string) string {
+	switch r.refs[tracking].state {
 	case unrefreshed:
 		return "lies outside the refspec, and a later fetch did not renew it"
 	case outdated:
@@ -171,7 +183,7 @@ func (r *Records) Doubt(tracking string) string {
 	return ""
 }
 
-// asOf dates one tracking ref.
+// asOf says how old one tracking ref is, in the words that a proof uses.
 func (r *Records) asOf(tracking string) string {
 	switch rec, judged := r.refs[tracking]; {
 	case !judged:
@@ -183,11 +195,11 @@ func (r *Records) asOf(tracking string) string {
 	}
 }
 
-// asOfAll dates the tracking refs together, by the oldest.
+// asOfAll says how old the current tracking refs are as a whole, going by the oldest.
 func (r *Records) asOfAll() string {
 	var times []int64
 	for _, rec := range r.refs {
-		if rec.standing == current {
+		if rec.state == current {
 			times = append(times, rec.time/int64(time.Second))
 		}
 	}

@@ -9,30 +9,31 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// trackingRefs returns the refs that record a trusted remote's side.
+// trackingRefs returns a source for each tracking ref of a trusted remote that is not outdated.
 func (e *Evidence) trackingRefs() []Source {
 	var sources []Source
 	records := e.repo.Records
 	for _, ref := range e.repo.Refs {
-		standing := records.refs[ref.Name].standing
-		if ref.Target == "" && records.IsRecord(ref.Name) && standing != outdated && e.stillThere(ref.Name) {
+		state := records.refs[ref.Name].state
+		if ref.Target == "" && records.IsRecord(ref.Name) && state != outdated && e.survivesListing(ref.Name) {
 			name := strings.TrimPrefix(ref.Name, "refs/remotes/")
-			weak := standing == unrefreshed || strings.HasPrefix(ref.Name, remotes.Prefetched)
+			weak := state == unrefreshed || strings.HasPrefix(ref.Name, remotes.Prefetched)
 			sources = append(sources, Source{Object: ref.Object, What: words.Name(name) + " " + records.asOf(ref.Name), weak: weak})
 		}
 	}
 	return sources
 }
 
-// fetchedLines returns what FETCH_HEAD says came from a trusted remote.
+// fetchedLines returns a source for each line of FETCH_HEAD that came from a trusted remote and is not
+// outdated.
 func (e *Evidence) fetchedLines() []Source {
 	var sources []Source
 	for _, f := range e.repo.Records.fetches {
 		m := f.from[0]
 		later := e.repo.Records.fetchesAfter(f.time+1, m)
 		for _, line := range f.lines {
-			standing := e.standingOfLine(m, line, later)
-			if standing == outdated || line.Ref != "" && e.moved(m, line.Ref, line.ID) {
+			state := e.stateOfLine(m, line, later)
+			if state == outdated || line.Ref != "" && e.outdatedByListing(m, line.Ref, line.ID) {
 				continue
 			}
 			what := "a commit"
@@ -43,17 +44,20 @@ func (e *Evidence) fetchedLines() []Source {
 			if f.time != 0 {
 				what += " (" + stamp(time.Unix(0, f.time)) + ")"
 			}
-			sources = append(sources, Source{Object: parse.Object{ID: line.ID}, What: what, weak: standing == unrefreshed})
+			sources = append(sources, Source{Object: parse.Object{ID: line.ID}, What: what, weak: state == unrefreshed})
 		}
 	}
 	return sources
 }
 
-// standingOfLine judges a line of FETCH_HEAD, which outlives the ref that it names.
-func (e *Evidence) standingOfLine(m *remotes.Remote, line parse.Fetched, later []*fetch) standing {
+// stateOfLine says how far a line of FETCH_HEAD can be believed. later has the newer fetches from the same
+// remote. Git does not keep such a line up to date: it stays in a worktree's FETCH_HEAD after the branch
+// is deleted on the remote.
+func (e *Evidence) stateOfLine(m *remotes.Remote, line parse.Fetched, later []*fetch) recordState {
 	result := current
 	if line.Ref == "" || len(later) > 0 {
-		// Git also writes a line for a commit that was asked for by its id and merely found on this disk.
+		// A line for a bare commit id is weak, because git writes it even if the commit was already here. Any
+		// other line is strong only until the next fetch from that remote.
 		result = unrefreshed
 	}
 	tracking := m.Tracking(line.Ref)
@@ -67,9 +71,9 @@ func (e *Evidence) standingOfLine(m *remotes.Remote, line parse.Fetched, later [
 	}
 	switch {
 	case e.repo.ByName[tracking].ID == "" && e.repo.SomeRefs && line.NotForMerge:
-		return outdated // the fetch wrote a tracking ref, which was not asked about
+		return outdated // the fetch also wrote a tracking ref, which this reading did not list
 	case e.repo.ByName[tracking].ID == "":
-		return unrefreshed // it was fetched by URL, or the branch has since been deleted
+		return unrefreshed // the branch was fetched by URL, or has since been deleted
 	case e.repo.Records.Current(tracking):
 		return outdated // the tracking ref is the fresher record
 	}

@@ -14,14 +14,16 @@ import (
 
 // A Target is a branch of a remote on which work lands.
 type Target struct {
-	// Ref is its tracking ref, Name how people write that, and Branch its name on the remote.
+	// Ref is the tracking ref, such as refs/remotes/origin/main. Name is then origin/main, and Branch is main.
 	Ref, Name, Branch string
 	ID                string
-	// RestsOn names and dates it.
+	// RestsOn names and dates the branch, in the words that a proof uses.
 	RestsOn string
+	// Default marks the default branch of a remote.
 	Default bool
-	// Only marks a branch that is a target for want of any other. Nothing lands on it from the local branch of its name.
-	Only bool
+	// OnlyBranch marks a branch that is a target only because no other target exists, and it is the remote's
+	// one branch. The local branch of the same name does not land on it.
+	OnlyBranch bool
 }
 
 func newTarget(tracking, branch, id, dated string) Target {
@@ -29,10 +31,12 @@ func newTarget(tracking, branch, id, dated string) Target {
 	return Target{Ref: tracking, Name: name, Branch: branch, ID: id, RestsOn: name + " " + dated}
 }
 
-// UsualTargets are the names under which projects keep a line of work besides their default branch.
+// UsualTargets returns globs for the branches on which projects commonly merge work, besides their default
+// branch.
 func UsualTargets() []string { return []string{"develop", "dev", "next", "trunk", "release/**"} }
 
-// findOtherTargets adds the targets that are not default branches.
+// findOtherTargets adds the targets that are not default branches: those that a glob names or, if there is
+// no target at all, the only branch of each remote.
 func (e *Evidence) findOtherTargets() {
 	globs := slices.Concat(UsualTargets(), e.repo.TargetGlobs)
 	branches := map[*remotes.Remote][]Target{}
@@ -41,7 +45,7 @@ func (e *Evidence) findOtherTargets() {
 		if !known {
 			continue
 		}
-		m := e.repo.Remotes.Tracker(ref.Name)
+		m := e.repo.Remotes.RemoteOf(ref.Name)
 		branches[m] = append(branches[m], target)
 		named := slices.ContainsFunc(globs, func(glob string) bool {
 			return doublestar.MatchUnvalidated(glob, target.Branch) || doublestar.MatchUnvalidated(glob, target.Name)
@@ -55,37 +59,38 @@ func (e *Evidence) findOtherTargets() {
 	}
 	for _, m := range e.repo.Remotes {
 		if only := branches[m]; len(only) == 1 {
-			only[0].Only = true
+			only[0].OnlyBranch = true
 			e.Targets = append(e.Targets, only[0])
 		}
 	}
 }
 
-// Branch returns the remote's branch that a tracking ref stands for, if strong evidence says where it is.
+// Branch returns the remote branch behind a tracking ref. It returns false unless strong evidence says at
+// which commit the branch is.
 func (e *Evidence) Branch(tracking string) (Target, bool) {
 	ref := e.repo.ByName[tracking]
 	if ref.Target != "" || !e.repo.Records.IsRecord(tracking) {
 		return Target{}, false
 	}
-	if e.repo.Subversion.Records(tracking) {
+	if e.repo.Subversion.Tracks(tracking) {
 		name := tracking[strings.LastIndexByte(tracking, '/')+1:]
 		return newTarget(tracking, name, ref.ID, e.repo.Records.asOf(tracking)), e.Commits[ref.ID]
 	}
-	m := e.repo.Remotes.Tracker(tracking)
+	m := e.repo.Remotes.RemoteOf(tracking)
 	if m == nil {
 		return Target{}, false
 	}
-	branch, isBranch := strings.CutPrefix(m.Source(tracking), "refs/heads/")
-	id, dated := e.position(m, tracking)
+	branch, isBranch := strings.CutPrefix(m.RemoteRef(tracking), "refs/heads/")
+	id, dated := e.lastKnownCommit(m, tracking)
 	return newTarget(tracking, branch, id, dated), isBranch && e.Commits[id]
 }
 
-// BranchesOf returns the branches that strong evidence puts on a remote.
+// BranchesOf returns the branches that a remote has, according to strong evidence.
 func (e *Evidence) BranchesOf(m *remotes.Remote) []Target {
 	var all []Target
 	named := graph.Set{}
 	for _, ref := range e.repo.Refs {
-		if branch, known := e.Branch(ref.Name); known && e.repo.Remotes.Tracker(ref.Name) == m {
+		if branch, known := e.Branch(ref.Name); known && e.repo.Remotes.RemoteOf(ref.Name) == m {
 			all = append(all, branch)
 			named[branch.Branch] = true
 		}

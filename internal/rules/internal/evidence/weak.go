@@ -15,6 +15,8 @@ func weakCommit(id, what string) Source {
 	return Source{Object: parse.Object{ID: id}, What: what, weak: true}
 }
 
+// eventCommit returns the commit that the CI system says it fetched. That is a commit of the top
+// repository, never of a submodule.
 func (e *Evidence) eventCommit() []Source {
 	if !parse.IsID(e.repo.EventCommit) || e.repo.Forest.Super != nil {
 		return nil
@@ -22,7 +24,8 @@ func (e *Evidence) eventCommit() []Source {
 	return []Source{weakCommit(e.repo.EventCommit, "the commit that triggered this CI job")}
 }
 
-// shallowBoundary returns the commits at which a shallow fetch stopped. They came from somewhere.
+// shallowBoundary returns the commits at which a shallow fetch stopped. Git lists them in .git/shallow,
+// without saying which remote they came from.
 func (e *Evidence) shallowBoundary(t *inquiry.Task) []Source {
 	f := e.repo.Forest
 	if !f.Root.Admin.Has("shallow") || !slices.ContainsFunc(e.repo.Remotes, (*remotes.Remote).Trusted) {
@@ -37,10 +40,12 @@ func (e *Evidence) shallowBoundary(t *inquiry.Task) []Source {
 	return sources
 }
 
+// pullRequest matches a reflog message such as "fetch origin pull/7/head:pr-7: storing ref".
 var pullRequest = regexp.MustCompile(`^fetch (.*[ +](refs/)?(pull|merge-requests)/\d+/\S*.*): (storing (ref|head)|fast-forward|forced-update)$`)
 
-// Weak returns the weak sources: those gathered, and the reflog's entries for the clone
-// and for fetched pull requests. Under --live the remote speaks for itself.
+// Weak returns the weak sources. To those that [Gather] found, it adds the reflog entries that record the
+// clone itself or the fetch of a pull request. Under --live it does not add them, because the remote's own
+// listing is better evidence.
 func (e *Evidence) Weak(reflog []parse.ReflogEntry) []Source {
 	weak := slices.DeleteFunc(slices.Clone(e.sources), func(s Source) bool { return !s.weak || s.Type != "commit" })
 	if e.repo.Live {

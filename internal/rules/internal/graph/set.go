@@ -5,14 +5,15 @@ import (
 	"slices"
 )
 
-// A Set holds object ids, or other names.
+// A Set is a set of object ids, paths or other names.
 type Set map[string]bool
 
 // Sorted returns the members in order, so that a question is the same in every run.
 func (s Set) Sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
-// Span returns rev-list's input for the commits that from reaches and not does not.
-func Span(from, not Set) []string {
+// RangeLines returns the input lines that make "git rev-list --stdin" list the commits which from reaches
+// and not does not. For example, from {a, b} and not {c} give "a", "b" and "^c".
+func RangeLines(from, not Set) []string {
 	lines := from.Sorted()
 	for _, id := range not.Sorted() {
 		lines = append(lines, "^"+id)

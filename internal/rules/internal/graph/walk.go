@@ -6,8 +6,16 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 )
 
-// Visit calls fn for each commit of the range that start reaches and that is not
-// in seen, first parents first, and adds it to seen. It stops if fn returns false.
+// Visit walks from start through the range, depth first and first parents first. It adds each commit to
+// seen and then calls fn, which may be nil. It does not go past a commit that is already in seen, and it
+// ends when fn returns false.
+//
+//	  C---D
+//	 /     \
+//	A---B---M
+//
+// If the first parent of M is B, a walk from M visits M, B, A, D, C. If B is already in seen, it visits M,
+// D, C, A. So several walks that share seen visit each commit only once.
 func (g *Graph) Visit(start string, seen Set, fn func(parse.Commit) bool) {
 	for stack := []string{start}; len(stack) > 0; {
 		id := stack[len(stack)-1]
@@ -26,7 +34,7 @@ func (g *Graph) Visit(start string, seen Set, fn func(parse.Commit) bool) {
 	}
 }
 
-// Reach returns the commits of the range that any of the starts reaches.
+// Reach returns the commits of the range that at least one of the starts reaches, the starts included.
 func (g *Graph) Reach(starts ...string) Set {
 	seen := Set{}
 	for _, start := range starts {
@@ -35,14 +43,14 @@ func (g *Graph) Reach(starts ...string) Set {
 	return seen
 }
 
-// Marks has a mark for each [Graph.Position].
+// Marks is a set of commits, stored as one flag for each [Graph.Position].
 type Marks []bool
 
-// Has reports whether a position is marked. One past the end is not.
+// Has reports whether the commit at a position is in the set. A position past the end is not.
 func (m Marks) Has(position int) bool { return position < len(m) && m[position] }
 
-// Mark marks the commits that [Graph.Reach] would return. It walks by position and
-// builds no set, for a caller that asks about a long history for many starts.
+// Mark returns the same commits as [Graph.Reach], as positions. It builds no map, so it is the faster one
+// for a caller that walks a long history many times.
 func (g *Graph) Mark(starts ...string) Marks {
 	if g.parents == nil {
 		g.parents = make([][]int, len(g.commits))
@@ -62,7 +70,7 @@ func (g *Graph) Mark(starts ...string) Marks {
 	return reached
 }
 
-// positions leaves out the commits that git did not list.
+// positions returns the position of each commit, and leaves out the commits that git did not list.
 func (g *Graph) positions(ids []string) []int {
 	var all []int
 	for _, id := range ids {
@@ -73,7 +81,7 @@ func (g *Graph) positions(ids []string) []int {
 	return all
 }
 
-// First returns at most n of the commits that start reaches.
+// First returns the first n commits that [Graph.Visit] meets from start, or fewer if there are no more.
 func (g *Graph) First(start string, n int) []string {
 	var ids []string
 	g.Visit(start, Set{}, func(c parse.Commit) bool {
@@ -83,8 +91,15 @@ func (g *Graph) First(start string, n int) []string {
 	return ids
 }
 
-// Size counts the commits that start reaches. Many tips share one long line of
-// history, so the count is remembered all along it.
+// Size counts the commits of the range that start reaches. Many branches can sit on one long line of
+// commits, so Size caches the count for every commit on that line:
+//
+//	  B
+//	 / \
+//	A---M---C---D
+//
+// For D, it follows single parents back to the merge M, and counts the 3 commits that M reaches by a walk.
+// C then has 4 and D has 5, and a later call for C needs no walk.
 func (g *Graph) Size(start string) int {
 	var line []string
 	id := start
@@ -101,8 +116,14 @@ func (g *Graph) Size(start string) int {
 	return g.sizes[start]
 }
 
-// Reaches reports whether target is a parent of some commit that start reaches.
-func (g *Graph) Reaches(start, target string) bool {
+// HasAncestor reports whether target is an ancestor of start, as far as the range shows. The target may be
+// on the boundary, but start must be in the range, and a commit is not its own ancestor.
+//
+//	O---A---C---D
+//
+// If the range is C and D, then D has the ancestors C and A. O lies beyond the boundary, so the answer for
+// O is false.
+func (g *Graph) HasAncestor(start, target string) bool {
 	found := false
 	if g.Commit(target).ID != "" {
 		g.Visit(start, Set{}, func(c parse.Commit) bool {
@@ -113,7 +134,14 @@ func (g *Graph) Reaches(start, target string) bool {
 	return found
 }
 
-// LeadingTo returns the commits of the range that reach one of the marked ones.
+// LeadingTo returns the commits of the range that reach a marked commit: the marked commits and their
+// descendants.
+//
+//	  C---D
+//	 /
+//	A---B
+//
+// If C is marked, the result is C and D. If A is marked, it is all four.
 func (g *Graph) LeadingTo(marked Set) Set {
 	children := map[string][]string{}
 	var queue []string

@@ -1,13 +1,14 @@
 package landed
 
-// An answer is a truth value that may hang on a merge.
+// An answer is yes or no, or says why neither is known. The values are ordered so that the greater of two
+// answers is their "or": for example, no or waiting is waiting, and waiting or yes is yes.
 type answer int
 
 const (
 	no answer = iota
-	// unknowable hangs on an object that is not here.
-	unknowable
-	// waiting hangs on a merge of the next batch.
+	// unknown depends on a merge that cannot be made, because an object is missing from this clone.
+	unknown
+	// waiting depends on a merge that git will make in the next batch.
 	waiting
 	yes
 )

@@ -7,11 +7,19 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 )
 
-// tookBack reports whether a draft of the file had landed, and the branch then undid some of it.
-// A merge of the tip does not carry that: from the merge base, it looks as if nothing happened.
-// landed is the position of the commit with which the branch landed.
+// tookBack reports whether a draft of the file landed on the target, and the branch then undid some of it.
+// landed is the position of the commit with which the branch's last file arrived.
+//
+//	  A-------B    login
+//	 /
+//	O---S          origin/main
+//
+// A adds a feature and a debug line, and S is the squash of A. B then removes the debug line. The net
+// change from O to B is only the feature, and S contains that. But main still has the debug line, and its
+// removal exists only in B. So login has not landed.
 func (a *attempt) tookBack(f *fileOnTarget, landed int) answer {
-	// A draft can have landed with any write up to the branch's own landing, or up to the tip's time.
+	// early counts the writes in which an edited copy of a draft may have landed: all those up to the branch's
+	// own landing, or up to the time of its tip if that is later.
 	early := 0
 	for i, w := range f.writes {
 		if a.Exhaustive || w.time <= a.tipTime+clockDrift || w.position >= landed {
@@ -25,13 +33,24 @@ func (a *attempt) tookBack(f *fileOnTarget, landed int) answer {
 	return result
 }
 
-// tookBackDraft compares the draft's lines with the first few writes, and the draft as a whole with all of them.
+// tookBackDraft reports whether the target got a part of this draft that the branch later undid, and never
+// got the undoing. It compares the first early writes with the draft line by line, and the later ones only
+// as whole files.
+//
+//	  A-------B    login
+//	 /
+//	O---S---T      origin/main
+//
+// The last write with something of the draft A that B lacks is S. If S or a later write such as T contains
+// the change from A to B, the target has caught up, and nothing was taken back.
 func (a *attempt) tookBackDraft(f *fileOnTarget, draft parse.Content, early int) answer {
-	// rest is all that the branch did to the file after the draft.
+	// rest is everything that the branch did to the file after the draft.
 	rest := change{draft, f.net.to}
+	// First try to rule out the writes up to the one that should agree with the tip. since is the index of the
+	// first write that is left to search.
 	since := 0
-	if at := f.settledAt(early); at == 0 && f.merged {
-		since = 1 // nothing came before it
+	if at := f.finalWrite(early); at == 0 && f.onlyNetChange {
+		since = 1 // the first write made only the net change, so it has nothing else of the draft
 	} else if at >= 0 {
 		switch merged := a.merger.merge(f.writes[at].After, rest, f.writes[at].After, true); {
 		case merged.expected == waiting:
@@ -53,15 +72,20 @@ func (a *attempt) tookBackDraft(f *fileOnTarget, draft parse.Content, early int)
 	return followed.not()
 }
 
-// settledAt returns the index of the write that should agree with the tip, or -1.
-func (f *fileOnTarget) settledAt(early int) int {
+// finalWrite returns the index of the write that should have the branch's final version of the file, or -1
+// if there is none. That is the write with which the file arrived. A file with no net change never
+// arrives, so for it the last of the first early writes is taken.
+func (f *fileOnTarget) finalWrite(early int) int {
 	if f.changed() {
 		return f.arrived
 	}
 	return early - 1
 }
 
-// lastWriteWith finds the newest write, from an index on, that has a change of the draft which the tip lacks.
+// lastWriteWith returns the index of the newest write, from the index since on, that has something of the
+// draft which the tip lacks. The answer says whether there is such a write. A write counts if it is
+// identical to the draft. One of the first early writes also counts if it contains a change that led to
+// the draft, and the tip does not contain that change.
 func (a *attempt) lastWriteWith(f *fileOnTarget, draft parse.Content, since, early int) (int, answer) {
 	changes := []change{{f.net.from, draft}}
 	for _, step := range f.steps {
@@ -94,8 +118,18 @@ func (a *attempt) lastWriteWith(f *fileOnTarget, draft parse.Content, since, ear
 	return last, answerOf(last >= 0)
 }
 
-// everyStepArrived reports whether the change of each commit is on the target. One that is not
-// settles it, so the files with the most steps go first, and each batch asks about a few more.
+// everyStepArrived reports whether the change of each single commit is on the target.
+//
+//	  A---B          login
+//	 /
+//	O---M---S        a squash
+//	     \
+//	      A'---B'    a rebase
+//
+// Say A sets a line to "1" and B sets it to "2". The rebase has both steps. The squash never has the "1".
+//
+// One missing step settles the answer. So the files with the most steps go first, and the first batch asks
+// about only one step, the second about 5, the third about 21, and so on.
 func (a *attempt) everyStepArrived() answer {
 	files := slices.SortedStableFunc(slices.Values(a.files), func(x, y *fileOnTarget) int { return cmp.Compare(len(y.steps), len(x.steps)) })
 	a.stepsAtOnce = a.stepsAtOnce*4 + 1
@@ -115,12 +149,13 @@ func (a *attempt) everyStepArrived() answer {
 	return all
 }
 
-// stepArrived looks in the write with which the file landed and, as after a rebase, in those just before.
+// stepArrived reports whether the target has one step. It looks in the file's final write and in the
+// writes just before that one, where a rebase would have put the earlier steps.
 func (a *attempt) stepArrived(f *fileOnTarget, step change) answer {
 	if step == f.net || slices.ContainsFunc(f.writes, func(w write) bool { return w.After == step.to }) {
 		return yes
 	}
-	end := f.settledAt(len(f.writes)) + 1
+	end := f.finalWrite(len(f.writes)) + 1
 	for _, w := range slices.Backward(f.writes[max(0, end-len(f.steps)):end]) {
 		if w.time < a.earliest {
 			break

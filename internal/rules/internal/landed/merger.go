@@ -10,96 +10,107 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A merger makes three-way merges of single files. One that needs git is noted and
-// answered with waiting, so that the caller can go on to note the others.
+// A merger makes three-way merges of single files. It answers at once if the blob ids decide the merge.
+// Otherwise it queues the merge for git and answers waiting, so that the caller can go on and queue more
+// merges for the same batch. See untilAnswered.
 type merger struct {
 	Search
-	outcomes map[blobs]outcome
-	noted    []blobs
+	outcomes map[mergeRequest]outcome
+	queued   []mergeRequest
 }
 
-// blobs are the ids of one merge: the change from..to goes into a third version, and a fourth is expected.
-type blobs struct {
+// A mergeRequest names four blobs. It asks whether merging the change from..to into the blob into gives
+// the blob expected.
+type mergeRequest struct {
 	from, to, into, expected string
-	// exact asks git to tell a conflict from another result, which costs more.
-	exact bool
+	// needClean asks git to tell a conflict from a clean merge with another result, which costs more.
+	needClean bool
 }
 
-// An outcome says whether a merge ended as expected and, if it did not, whether it is known to be clean.
+// An outcome is the result of one merge.
 type outcome struct {
+	// expected says whether the merge gave the expected version.
 	expected answer
-	clean    bool
+	// clean is set if the merge is known to have no conflict.
+	clean bool
 }
 
-func newMerger(s Search) *merger { return &merger{Search: s, outcomes: map[blobs]outcome{}} }
+func newMerger(s Search) *merger { return &merger{Search: s, outcomes: map[mergeRequest]outcome{}} }
 
-// contains reports whether a version already has a change: merging it in would do nothing.
+// contains reports whether a version already has a change, which means that merging the change into it
+// would do nothing.
 func (m *merger) contains(version parse.Content, c change) answer {
-	return m.gives(version, c, version)
+	return m.mergesTo(version, c, version)
 }
 
-// makes reports whether going from one version to another made a change. Equal versions, as
-// around a rename, made none, although merging a change that they never lacked gives the same.
-func (m *merger) makes(before parse.Content, c change, after parse.Content) answer {
+// madeChange reports whether the edit from before to after is exactly the change c. Two equal versions, as
+// around a pure rename, made no change, even if both already contain c.
+func (m *merger) madeChange(before parse.Content, c change, after parse.Content) answer {
 	if before == after {
 		return no
 	}
-	return m.gives(before, c, after)
+	return m.mergesTo(before, c, after)
 }
 
-// gives reports whether merging a change into a version makes exactly another.
-func (m *merger) gives(into parse.Content, c change, expected parse.Content) answer {
+// mergesTo reports whether merging a change into a version gives exactly the expected version.
+func (m *merger) mergesTo(into parse.Content, c change, expected parse.Content) answer {
 	return m.merge(into, c, expected, false).expected
 }
 
-func (m *merger) merge(into parse.Content, c change, expected parse.Content, exact bool) outcome {
-	if result, clean := pick(c.from, c.to, into); clean {
+// merge merges a change into a version, and compares the result with the expected version. The mode and
+// the content are merged separately. If both sides changed a symlink or a submodule, or one side deleted
+// the file that the other changed, that is a conflict.
+func (m *merger) merge(into parse.Content, c change, expected parse.Content, needClean bool) outcome {
+	if result, clean := mergeWhole(c.from, c.to, into); clean {
 		return outcome{answerOf(result == expected), true}
 	}
 	regular := func(c parse.Content) bool { return strings.HasPrefix(c.Mode, "100") }
-	mode, clean := pick(c.from.Mode, c.to.Mode, into.Mode)
+	mode, clean := mergeWhole(c.from.Mode, c.to.Mode, into.Mode)
 	if !clean || !regular(c.from) || !regular(c.to) || !regular(into) {
 		return outcome{}
 	}
 	if mode != expected.Mode {
 		return outcome{clean: true}
 	}
-	if id, clean := pick(c.from.ID, c.to.ID, into.ID); clean {
+	if id, clean := mergeWhole(c.from.ID, c.to.ID, into.ID); clean {
 		return outcome{answerOf(id == expected.ID), true}
 	}
-	key := blobs{c.from.ID, c.to.ID, into.ID, expected.ID, exact}
+	key := mergeRequest{c.from.ID, c.to.ID, into.ID, expected.ID, needClean}
 	if _, known := m.outcomes[key]; !known {
 		m.outcomes[key] = outcome{expected: waiting}
-		m.noted = append(m.noted, key)
+		m.queued = append(m.queued, key)
 	}
 	return m.outcomes[key]
 }
 
-// pick is the merge of values that cannot be split: it is clean if at most one side changed, or both alike.
-func pick[T comparable](from, to, into T) (result T, clean bool) {
+// mergeWhole merges values that have no parts, such as a file mode or a blob id. The merge is clean if at
+// most one side changed the value, or if both changed it in the same way.
+func mergeWhole[T comparable](from, to, into T) (result T, clean bool) {
 	if into == from {
 		return to, true
 	}
 	return into, to == from || to == into
 }
 
-// untilAnswered calls try, and again after each batch of the merges that it noted.
+// untilAnswered calls try, has the merges made that try queued, and calls try again. It ends when try
+// queues no more merges, or when git fails.
 func (m *merger) untilAnswered(t *inquiry.Task, try func()) {
-	for try(); len(m.noted) > 0; try() {
+	for try(); len(m.queued) > 0; try() {
 		if m.GitMerges {
 			m.askGit(t)
 		} else {
 			m.compareLines(t)
 		}
-		m.noted = nil
+		m.queued = nil
 		if !m.Ledger.Settled() {
 			return
 		}
 	}
 }
 
-// partSize returns how many of some merges go into each question. The parts run side by side and
-// bound what the probe holds at once. They are of one size, so that none keeps the others waiting.
+// partSize returns how many merges of a batch go into each question. Splitting a batch lets the parts run
+// in parallel, and limits the memory that each needs. The parts are of equal size, so that none keeps the
+// others waiting: 450 merges become three parts of 150.
 func partSize(merges int) int {
 	const fewestToSplit, mostInPart = 40, 200
 	if merges < fewestToSplit {
@@ -109,13 +120,14 @@ func partSize(merges int) int {
 	return (merges + parts - 1) / parts
 }
 
+// askGit has git make the queued merges, and stores their outcomes.
 func (m *merger) askGit(t *inquiry.Task) {
-	inquiry.Each(t, slices.Collect(slices.Chunk(m.noted, partSize(len(m.noted)))), func(t *inquiry.Task, part []blobs) {
+	inquiry.Each(t, slices.Collect(slices.Chunk(m.queued, partSize(len(m.queued)))), func(t *inquiry.Task, part []mergeRequest) {
 		var objects numbering
 		items := make([]string, len(part))
 		for i, key := range part {
 			items[i] = strings.Join([]string{objects.of(key.from), objects.of(key.into), objects.of(key.to), objects.of(key.expected)}, " ")
-			if key.exact {
+			if key.needClean {
 				items[i] += " exact"
 			}
 		}
@@ -126,17 +138,18 @@ func (m *merger) askGit(t *inquiry.Task) {
 			return
 		}
 		for i, word := range got.Value {
-			m.outcomes[part[i]] = map[string]outcome{"expected": {yes, true}, "other": {no, true}, "missing": {expected: unknowable}}[word]
+			m.outcomes[part[i]] = map[string]outcome{"expected": {yes, true}, "other": {no, true}, "missing": {expected: unknown}}[word]
 		}
 	})
 }
 
-// compareLines stands in for a git that cannot merge. It only tells whether a version already has a change.
+// compareLines replaces askGit for a git that cannot merge without a working tree. It can only tell
+// whether a version already contains a change.
 func (m *merger) compareLines(t *inquiry.Task) {
 	var ends numbering
 	var versions []string
-	into := map[string][]blobs{}
-	for _, key := range m.noted {
+	into := map[string][]mergeRequest{}
+	for _, key := range m.queued {
 		m.outcomes[key] = outcome{}
 		if key.into != key.expected {
 			continue
@@ -172,7 +185,7 @@ func (m *merger) compareLines(t *inquiry.Task) {
 	}
 }
 
-// A numbering lets a question name each object once, and refer to it by a short number.
+// A numbering gives each object id a short number, so that a question has to spell out each id only once.
 type numbering struct {
 	ids     []string
 	numbers map[string]string

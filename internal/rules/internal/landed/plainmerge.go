@@ -10,11 +10,19 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// sides are one file's versions in a merge commit, its two parents and their base.
+// sides has the versions of one file in a merge commit (merged), in its two parents (ours and theirs) and
+// in their merge base.
 type sides struct{ base, ours, theirs, merged parse.Content }
 
-// IsPlainMerge reports whether a commit with two parents has the tree that git makes of them.
-// It then holds nothing that could not be made again.
+// IsPlainMerge reports whether a commit with two parents has exactly the tree that git makes by merging
+// them. Such a commit has no work of its own, because the merge can be made again.
+//
+//	  A---M    HEAD
+//	 /   /
+//	O---B
+//
+// M is a plain merge if, for every file, merging the change from O to B into the version of A gives the
+// version of M. It is not if someone resolved a conflict in M, or added a file to it.
 func (s Search) IsPlainMerge(t *inquiry.Task, commit parse.Commit) bool {
 	base := graph.CommonAncestor(t, s.Ledger, s.Git, commit.Parents)
 	if base == "" {
@@ -26,7 +34,7 @@ func (s Search) IsPlainMerge(t *inquiry.Task, commit parse.Commit) bool {
 	if !diffs.OK {
 		return false
 	}
-	files := lineUp(diffs.Value[0].Writes, diffs.Value[1].Writes, diffs.Value[2].Writes)
+	files := collectSides(diffs.Value[0].Writes, diffs.Value[1].Writes, diffs.Value[2].Writes)
 	if s.allMerged(t, files) {
 		return true
 	}
@@ -34,7 +42,8 @@ func (s Search) IsPlainMerge(t *inquiry.Task, commit parse.Commit) bool {
 	if !renames.OK {
 		return false
 	}
-	// The other side's version goes along to the new name.
+	// Try again with renames. If one parent renamed a file, git merges the other parent's version of it under
+	// the new name.
 	for from, to := range renames.Value[0] {
 		if old, moved := files[from], files[to]; old != nil && moved != nil && moved.theirs == absent {
 			moved.base, moved.theirs = old.base, old.theirs
@@ -50,22 +59,25 @@ func (s Search) IsPlainMerge(t *inquiry.Task, commit parse.Commit) bool {
 	return s.allMerged(t, files)
 }
 
+// allMerged reports whether the merged version of every file is what git makes of the other three.
 func (s Search) allMerged(t *inquiry.Task, files map[string]*sides) bool {
 	m, all := newMerger(s), no
 	m.untilAnswered(t, func() {
 		all = yes
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			f := files[name]
-			all = all.and(m.gives(f.ours, change{f.base, f.theirs}, f.merged))
+			all = all.and(m.mergesTo(f.ours, change{f.base, f.theirs}, f.merged))
 		}
 	})
 	return all == yes
 }
 
-// lineUp returns the sides of each path that a parent changed since the base, or the merge since its first parent.
-func lineUp(ours, theirs, merge []parse.Write) map[string]*sides {
+// collectSides returns the versions of each path that a parent changed since the merge base, or that
+// differs between the first parent and the merge commit.
+func collectSides(ours, theirs, merge []parse.Write) map[string]*sides {
 	files := map[string]*sides{}
-	// Each side that did not write a path has what the others started from.
+	// A path starts with its old version on all four sides, and each diff then replaces the sides that it
+	// changed.
 	at := func(w parse.Write) *sides {
 		if files[w.Path] == nil {
 			files[w.Path] = &sides{w.Before, w.Before, w.Before, w.Before}

@@ -12,8 +12,8 @@ import (
 // absent is the content of a path that a commit does not have.
 var absent parse.Content
 
-// followRenames makes one file of the paths that it had on the branch and on the targets.
-// Git says what is a rename, as it does in a merge.
+// followRenames joins the old and the new path of each renamed file, so that the file is compared under
+// both. Git decides what counts as a rename, as it does in a merge.
 func (c *comparison) followRenames(t *inquiry.Task) {
 	c.followBranchRenames(t)
 	const mostRenames = 8
@@ -25,8 +25,9 @@ func (c *comparison) followRenames(t *inquiry.Task) {
 	}
 }
 
-// askRenames returns, for each line "commit parent", the new name of each path that was renamed.
-// Git needs the files to tell, so where it cannot, the branches that asked are left undecided.
+// askRenames returns, for each line "commit parent", a map from the old path to the new path of each
+// renamed file. Git needs the contents of the files to detect renames. If it fails, as it may in a partial
+// clone, only the branches that asked are dropped, and they are marked as undecided.
 func (c *comparison) askRenames(t *inquiry.Task, asking map[*branch][]string) map[string]map[string]string {
 	pairs := graph.Set{}
 	for _, lines := range asking {
@@ -55,14 +56,21 @@ func (c *comparison) askRenames(t *inquiry.Task, asking map[*branch][]string) ma
 	return renames
 }
 
-// followBranchRenames joins each file that a branch added to the one that it came from. That
-// matters only if the target changed the old one first, and so never wrote the branch's very version.
+// followBranchRenames joins each file that a branch renamed to its old path.
+//
+//	  A        login renames old.go to new.go
+//	 /
+//	O---M---S  origin/main edits old.go in M, and squashes login in S
+//
+// The new.go of S has the edit of M, so it differs from the new.go of A. Seen as a new file, it would
+// never arrive. Seen as a change to old.go, it merges cleanly. Git is asked only if the branch deleted a
+// file, and added one whose exact version no target wrote.
 func (c *comparison) followBranchRenames(t *inquiry.Task) {
 	asking := map[*branch][]string{}
 	for _, b := range c.branches {
 		files := sorted(b.files)
 		deletes := slices.ContainsFunc(files, func(f *file) bool { return f.changed() && f.net.to == absent })
-		adds := slices.ContainsFunc(files, func(f *file) bool { return f.changed() && f.net.from == absent && !f.wasCopied() })
+		adds := slices.ContainsFunc(files, func(f *file) bool { return f.changed() && f.net.from == absent && !f.hasIdenticalWrite() })
 		if deletes && adds {
 			asking[b] = []string{b.head + " " + b.bases[0]}
 		}
@@ -77,11 +85,13 @@ func (c *comparison) followBranchRenames(t *inquiry.Task) {
 	}
 }
 
-func (f *file) wasCopied() bool {
-	return slices.ContainsFunc(f.later, func(w write) bool { return w.After == f.net.to })
+// hasIdenticalWrite reports whether some target wrote exactly the branch's final version of the file.
+func (f *file) hasIdenticalWrite() bool {
+	return slices.ContainsFunc(f.targetWrites, func(w write) bool { return w.After == f.net.to })
 }
 
-// inherit takes over the past of the file that f was renamed from, which is left with its deletion.
+// inherit gives f the past of the file that it was renamed from: its version in the base, its steps, and
+// the targets' writes to it. The old file keeps only its net change, which is its deletion.
 func (f *file) inherit(old *file) {
 	f.net.from = old.net.from
 	last := old.net.from
@@ -98,19 +108,27 @@ func (f *file) inherit(old *file) {
 			f.steps[i].from = last
 		}
 	}
-	f.later = slices.Clone(f.later)
-	for _, w := range old.later {
+	f.targetWrites = slices.Clone(f.targetWrites)
+	for _, w := range old.targetWrites {
 		if w.After != absent {
 			w.formerName = true
-			f.later = append(f.later, w)
-		} else if i := slices.IndexFunc(f.later, func(added write) bool { return added.commit == w.commit }); i >= 0 {
-			f.later[i].Before = w.Before
+			f.targetWrites = append(f.targetWrites, w)
+		} else if i := slices.IndexFunc(f.targetWrites, func(added write) bool { return added.commit == w.commit }); i >= 0 {
+			f.targetWrites[i].Before = w.Before
 		}
 	}
 }
 
-// followTargetRenames adds to each file that a target renamed the writes to its new name.
-// It reports whether there was one, since the new name may have been renamed in turn.
+// followTargetRenames follows the files that a target renamed.
+//
+//	  A        login edits old.go
+//	 /
+//	O---M---S  origin/main renames old.go to new.go in M, and squashes login in S
+//
+// To the path old.go, M is a deletion. So git is asked about renames in each commit that deleted a file of
+// the branch, and the writes to the new path are added to the file. Here that adds M and S. The result
+// says whether a rename was found, because the new path may have been renamed in turn. followed has the
+// deletions that earlier calls have looked at.
 func (c *comparison) followTargetRenames(t *inquiry.Task, followed map[*file]graph.Set) bool {
 	type move struct {
 		branch   *branch
@@ -122,14 +140,14 @@ func (c *comparison) followTargetRenames(t *inquiry.Task, followed map[*file]gra
 	asking := map[*branch][]string{}
 	for _, b := range c.branches {
 		for _, f := range sorted(b.files) {
-			if settled := len(f.drafts()) == 0 && (f.wasCopied() || !f.changed()); settled {
+			if settled := len(f.drafts()) == 0 && (f.hasIdenticalWrite() || !f.changed()); settled {
 				continue
 			}
 			if followed[f] == nil {
 				followed[f] = graph.Set{}
 			}
-			for _, w := range f.later {
-				parents := c.trunk.history.Commit(w.commit).Parents
+			for _, w := range f.targetWrites {
+				parents := c.history.commits.Commit(w.commit).Parents
 				if w.After == absent && len(parents) > 0 && !followed[f][w.commit] {
 					followed[f][w.commit] = true
 					moves = append(moves, move{b, f, w, w.commit + " " + parents[0]})
@@ -141,7 +159,7 @@ func (c *comparison) followTargetRenames(t *inquiry.Task, followed map[*file]gra
 	renames := c.askRenames(t, asking)
 	names := graph.Set{}
 	moves = slices.DeleteFunc(moves, func(m move) bool {
-		// A name that the branch wrote too is compared as a file of its own.
+		// If the branch wrote the new path too, that path is compared as a file of its own.
 		to := renames[m.pair][m.deletion.Path]
 		return to == "" || m.branch.files[to] != nil
 	})
@@ -150,12 +168,12 @@ func (c *comparison) followTargetRenames(t *inquiry.Task, followed map[*file]gra
 	}
 	c.readWrites(t, names)
 	for _, m := range moves {
-		m.file.later = slices.Clip(m.file.later)
-		for _, w := range c.trunk.writes[renames[m.pair][m.deletion.Path]] {
+		m.file.targetWrites = slices.Clip(m.file.targetWrites)
+		for _, w := range c.history.writes[renames[m.pair][m.deletion.Path]] {
 			if w.commit == m.deletion.commit {
 				w.Before = m.deletion.Before
 			}
-			m.file.later = append(m.file.later, w)
+			m.file.targetWrites = append(m.file.targetWrites, w)
 		}
 	}
 	return len(moves) > 0

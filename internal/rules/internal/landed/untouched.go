@@ -10,11 +10,20 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// mostWritesToSample is the size past which a branch goes straight to the search.
+// mostWritesToSample is the limit on the writes of a branch for dropUntouched. A larger branch skips that
+// stage.
 const mostWritesToSample = 64
 
-// dropUntouched drops each target whose tip has no trace of a branch's change in any
-// file. The branch then never landed there, or was wholly reverted.
+// dropUntouched rules out a target for a very old branch if the target's tip shows no trace of the
+// branch's change in any file.
+//
+//	  A                       abandoned
+//	 /
+//	O---o---o-- ... --o---T   origin/main, over 1,000 commits later
+//
+// Searching all those commits is slow, so this stage first compares only the files of O, A and T. If T has
+// none of the lines that A added, and still has two adjacent lines of O that are not adjacent in A, then
+// the branch never landed or was completely reverted.
 func (c *comparison) dropUntouched(t *inquiry.Task) {
 	small := slices.DeleteFunc(slices.Clone(c.branches), func(b *branch) bool { return !c.isFarBehind(b) || !b.isSmall() })
 	names := graph.Set{}
@@ -60,16 +69,18 @@ func (c *comparison) dropUntouched(t *inquiry.Task) {
 	c.keep(func(b *branch) bool { return len(b.targets) > 0 })
 }
 
-// A sample says which of the answers are about one branch and one target.
+// A sample says which lines of git's answer are about one branch and one target.
 type sample struct {
 	branch       *branch
 	target       string
 	first, count int
 }
 
-// readHorizons dates the 1,000th commit under each branch's first target. Without that no branch is far behind.
+// readHorizons reads the time of the commit that lies 1,000 commits before each branch's first target. If
+// it reads none, no branch counts as far behind, and dropUntouched does nothing.
 func (c *comparison) readHorizons(t *inquiry.Task) {
-	// In a partial clone, git gives the same answer for a file that is not here as for none.
+	// In a partial clone, git gives the same answer for a file that was not fetched as for one that does not
+	// exist.
 	if c.Exhaustive || c.Partial {
 		return
 	}
@@ -82,32 +93,35 @@ func (c *comparison) readHorizons(t *inquiry.Task) {
 	})
 }
 
-// isFarBehind reports whether a branch left its first target over 1,000 commits ago.
+// isFarBehind reports whether a branch forked more than 1,000 commits before its first target, going by
+// the dates.
 func (c *comparison) isFarBehind(b *branch) bool {
 	horizon, known := c.horizons[b.targets[0]]
 	return known && b.Range.Commit(b.bases[0]).Time < horizon
 }
 
+// isSmall reports whether a branch is simple enough for dropUntouched: it is linear, and has few writes.
 func (b *branch) isSmall() bool {
 	count := 0
 	for _, id := range b.commits {
 		count += len(b.writes[id])
-		// Git reads these names one a line.
+		// Git reads the paths one to a line, so a path with a line break cannot be asked about.
 		if count > mostWritesToSample || slices.ContainsFunc(b.writes[id], func(w parse.Write) bool { return strings.ContainsAny(w.Path, "\r\n") }) {
 			return false
 		}
 	}
-	return !b.merges
+	return !b.nonlinear
 }
 
-// editsToCompare returns three blobs for each file whose lines must be compared: the base, the
-// tip and the target's. It returns false if the ids alone show a trace, or cannot rule one out.
+// editsToCompare returns three blobs for each file whose lines must be compared: its versions in the base,
+// in the branch's tip and in the target's tip. It returns false if the ids alone show a trace of the
+// change, or if comparing lines could not rule one out.
 func (b *branch) editsToCompare(target string, atTip map[string]string) (blobs []string, open bool) {
 	for _, f := range sorted(b.files) {
 		switch id := atTip[target+":"+f.path]; {
 		case !f.changed():
 		case f.net.from.ID == f.net.to.ID, f.net.from.Mode == parse.GitlinkMode, f.net.to.Mode == parse.GitlinkMode:
-			return nil, false // the answer shows neither a mode nor a submodule
+			return nil, false // comparing lines shows no change of a mode or of a submodule
 		case id == f.net.from.ID:
 		case id == f.net.to.ID, id == "", f.net.from.ID == "", f.net.to.ID == "":
 			return nil, false

@@ -13,18 +13,20 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A RemoteBranch is a branch that strong evidence puts on a trusted remote or the sibling bare.
+// A RemoteBranch is a branch that a trusted remote or the sibling bare repository has, according to strong
+// evidence.
 type RemoteBranch struct {
-	// Remote is empty for the bare. Name is the branch's name there.
+	// Remote is the name of the remote, or empty for the bare repository. Name is the name of the branch
+	// there.
 	Remote, Name string
 	ID           string
-	// RestsOn names and dates it, as a proof does.
+	// RestsOn names and dates the evidence, in the words that a proof uses.
 	RestsOn string
 	From    []probe.Answer
 }
 
-// Branches returns all such branches. The commit of one of the bare's need not be here.
-// The list is shared: do not change it.
+// Branches returns every [RemoteBranch]. The commit of a branch in the bare repository may be missing from
+// this clone. All callers get the same slice, so do not change it.
 func (r *Result) Branches() []RemoteBranch {
 	if r.branches == nil {
 		r.branches = r.listBranches()
@@ -49,13 +51,15 @@ func (r *Result) listBranches() []RemoteBranch {
 	return all
 }
 
-// RestOn says that a site's proof rests on a branch. If that is gone by the time of [Result.Settle], the site is busy.
+// RestOn records that the proof of a worktree depends on a remote branch. If the branch's commit is gone
+// from the remote-tracking refs by the time of [Result.Settle], the worktree is reported as busy.
 func (r *Result) RestOn(s *forest.Site, branch RemoteBranch) {
-	r.repo.supports[s] = append(r.repo.supports[s], branch.ID)
+	r.repo.dependsOn[s] = append(r.repo.dependsOn[s], branch.ID)
 }
 
-// LandedOn names the target of each of the commits that has landed. Those in stashes are taken as
-// stash entries. It bears on no verdict, so where git refuses, it names none.
+// LandedOn returns, for each of the commits that has landed, the name of its target. The commits in
+// stashes are compared as stash entries. No verdict depends on the result, so if git fails, LandedOn adds
+// no reason and leaves out the commits that it could not compare.
 func (r *Result) LandedOn(t *inquiry.Task, commits []string, stashes graph.Set) map[string]string {
 	names, targets := map[string]string{}, graph.Set{}
 	var ids []string
@@ -69,22 +73,22 @@ func (r *Result) LandedOn(t *inquiry.Task, commits []string, stashes graph.Set) 
 		return nil
 	}
 	l := r.repo.forest.Root.Ledger()
-	offTargets := graph.Ask(t, l, r.repo.git, "", graph.SetOf(commits), targets)
-	if offTargets == nil {
+	notOnTargets := graph.Ask(t, l, r.repo.git, "", graph.SetOf(commits), targets)
+	if notOnTargets == nil {
 		return nil
 	}
 	found := map[string]string{}
 	var all []*landed.Work
 	for _, id := range commits {
-		if offTargets.Has(id) {
-			all = append(all, &landed.Work{Tip: id, Range: offTargets, Targets: ids, Stash: stashes[id]})
+		if notOnTargets.Has(id) {
+			all = append(all, &landed.Work{Tip: id, Range: notOnTargets, Targets: ids, Stash: stashes[id]})
 		} else {
 			found[id] = cmp.Or(names[id], names[ids[0]])
 		}
 	}
 	r.judge.search(l).Find(t, all)
 	for _, work := range all {
-		if work.Landing != nil && (work.Landing.Whole || !work.Stash) {
+		if work.Landing != nil && (work.Landing.EveryCommit || !work.Stash) {
 			found[work.Tip] = names[work.Landing.Target]
 		}
 	}

@@ -12,35 +12,47 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A lookout is the search for one tip's content on some branches of the remotes.
-type lookout struct {
+// A contentSearch is the search for one tip's changes on some branches of the remotes.
+type contentSearch struct {
 	*landed.Work
-	places []evidence.Target
-	// lands is set for targets. Content that is found on the tip's own upstream is safe, and has not landed.
-	lands bool
+	// branches are the remote branches to search, in the same order as Work.Targets.
+	branches []evidence.Target
+	// onTargets is set if those branches are targets. Otherwise they are the tip's own upstreams: changes that
+	// are found there are safe, but have not landed.
+	onTargets bool
 }
 
-// compareContent finds the tips whose work is on a remote under other commit ids.
-// If git refuses they stay as they were, which is still true.
+// compareContent finds the tips whose changes are on a remote under other commit ids. It searches twice
+// for each tip:
+//
+//	  A---B      login
+//	 /
+//	O---M---S    origin/main
+//	     \
+//	      A'--B' origin/login
+//
+// The search on the targets finds the squash S. The search on the tip's own upstream finds A' and B',
+// which the forge made when it rebased the pull request. Either is enough. If git fails, the tips stay at
+// risk, and a note says that they were not compared.
 func (j *judge) compareContent(t *inquiry.Task, tips []*Tip) {
 	var all []*landed.Work
-	lookouts := map[*Tip][]lookout{}
+	searches := map[*Tip][]contentSearch{}
 	upstreams := j.upstreams()
 	for _, tip := range tips {
-		add := func(places []evidence.Target, commits *graph.Graph, lands bool) {
-			work := &landed.Work{Tip: tip.ID, Range: commits, Exact: !lands, Stash: tip.Kind == report.StashHolding}
-			for _, place := range places {
-				work.Targets = append(work.Targets, place.ID)
+		add := func(branches []evidence.Target, commits *graph.Graph, onTargets bool) {
+			work := &landed.Work{Tip: tip.ID, Range: commits, NothingMore: !onTargets, Stash: tip.Kind == report.StashHolding}
+			for _, branch := range branches {
+				work.Targets = append(work.Targets, branch.ID)
 			}
-			if len(places) > 0 && commits.Has(tip.ID) {
+			if len(branches) > 0 && commits.Has(tip.ID) {
 				all = append(all, work)
-				lookouts[tip] = append(lookouts[tip], lookout{work, places, lands})
+				searches[tip] = append(searches[tip], contentSearch{work, branches, onTargets})
 			}
 		}
 		if tip.Kind == report.StashHolding {
 			add(j.targetsFor(tip), j.local, true)
 		} else {
-			add(j.targetsFor(tip), j.offTargets, true)
+			add(j.targetsFor(tip), j.notOnTargets, true)
 		}
 		add(j.upstreamsOf(tip, upstreams), j.local, false)
 	}
@@ -50,10 +62,11 @@ func (j *judge) compareContent(t *inquiry.Task, tips []*Tip) {
 		j.note("unpushed commits were not compared with the default branch by content: " + l.Reasons[0].Message)
 	}
 	for _, tip := range tips {
-		j.takeLandings(tip, lookouts[tip], l)
+		j.applyLandings(tip, searches[tip], l)
 	}
 }
 
+// search returns the settings for package landed, with l as the ledger.
 func (j *judge) search(l *inquiry.Ledger) landed.Search {
 	return landed.Search{
 		Git: j.git, Ledger: l, GitMerges: j.options.Git.AtLeast(2, 38),
@@ -61,7 +74,7 @@ func (j *judge) search(l *inquiry.Ledger) landed.Search {
 	}
 }
 
-// upstreams returns the tracking ref that the config gives each branch.
+// upstreams returns the tracking ref of each branch's configured upstream, by the name of the branch.
 func (j *judge) upstreams() map[string]string {
 	remoteOf, tracking := map[string]string{}, map[string]string{}
 	config := j.forest.Config.Value
@@ -80,7 +93,8 @@ func (j *judge) upstreams() map[string]string {
 	return tracking
 }
 
-// upstreamsOf returns the remote branches that are the tip's own: its upstream, and those of its name.
+// upstreamsOf returns the remote branches that belong to a tip: its configured upstream, and the branch of
+// the same name on each remote. It leaves out targets, which are searched anyway.
 func (j *judge) upstreamsOf(tip *Tip, upstreams map[string]string) []evidence.Target {
 	if tip.branch == "" {
 		return nil
@@ -99,28 +113,29 @@ func (j *judge) upstreamsOf(tip *Tip, upstreams map[string]string) []evidence.Ta
 	return own
 }
 
-// takeLandings gives a tip the best that its lookouts found.
-func (j *judge) takeLandings(tip *Tip, lookouts []lookout, l *inquiry.Ledger) {
+// applyLandings gives a tip the best result of its searches. A landing of every commit beats a squash.
+func (j *judge) applyLandings(tip *Tip, searches []contentSearch, l *inquiry.Ledger) {
 	undecided := false
-	for _, found := range lookouts {
+	for _, found := range searches {
 		undecided = undecided || found.Undecided
 		landing := found.Landing
-		// What is staged in a stash entry is no draft: it is a version that someone kept on purpose.
-		if landing == nil || landing.Whole && !j.options.ByContent || !landing.Whole && found.Stash {
+		// A stash entry must have landed completely. Its staged version of a file is not a draft, but something
+		// that a person kept on purpose.
+		if landing == nil || landing.EveryCommit && !j.options.ByContent || !landing.EveryCommit && found.Stash {
 			continue
 		}
-		place := found.places[slices.Index(found.Targets, landing.Target)]
+		branch := found.branches[slices.Index(found.Targets, landing.Target)]
 		disposition := report.Published
-		if found.lands {
-			tip.LandedOn = place.Name
+		if found.onTargets {
+			tip.LandedOn = branch.Name
 		}
-		if found.lands && place.Default {
+		if found.onTargets && branch.Default {
 			disposition = report.Integrated
 		}
 		tip.from = append(tip.from, l.Answers...)
-		j.restOn(tip, landing.Commit)
-		if tip.Disposition == report.LocalOnly && (landing.Whole || tip.Code != verdict.Squashed) {
-			tip.arrived(landing.Commit, place.RestsOn, landing.Whole, disposition)
+		j.dependOn(tip, landing.Commit)
+		if tip.Disposition == report.LocalOnly && (landing.EveryCommit || tip.Code != verdict.Squashed) {
+			tip.markLanded(landing.Commit, branch.RestsOn, landing.EveryCommit, disposition)
 		}
 	}
 	if undecided && tip.Code == verdict.Unpushed && j.forest.Config.Value.Partial() {
@@ -130,19 +145,20 @@ func (j *judge) takeLandings(tip *Tip, lookouts []lookout, l *inquiry.Ledger) {
 	}
 }
 
-// arrived records that the tip's content is in a commit of a remote's branch.
-func (tip *Tip) arrived(commit, branch string, whole bool, d report.Disposition) {
+// markLanded records that the tip's changes are in a commit of a remote branch. If only the net change
+// landed, the tip stays at risk as squashed.
+func (tip *Tip) markLanded(commit, branch string, everyCommit bool, d report.Disposition) {
 	tip.restsOn = "its content landed in " + words.Short(commit) + " on " + branch
-	if !whole {
+	if !everyCommit {
 		tip.Code = verdict.Squashed
 		return
 	}
 	tip.proveByContent(d, tip.restsOn)
 }
 
-// proveByContent clears a tip whose commits are only here, and whose content is not.
+// proveByContent clears a tip whose commits exist only here, because its changes exist elsewhere.
 func (tip *Tip) proveByContent(d report.Disposition, restsOn string) {
-	tip.place(d, restsOn)
+	tip.markElsewhere(d, restsOn)
 	tip.Code = ""
 	tip.byContent = true
 	tip.Message = tip.restsOn + "; only its commit messages exist only here"

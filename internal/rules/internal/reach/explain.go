@@ -16,21 +16,22 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// An explainer puts judged tips into words: reasons for those at risk, and a proof if there is none.
+// An explainer puts judged tips into words: a reason for each tip at risk, or else the text of the proof.
 type explainer struct {
 	*repository
 	ranges
 	evidence    *evidence.Evidence
-	history     *history
+	authorship  *authorship
 	pushesToURL graph.Set
 }
 
+// addReasons adds a reason for each tip at risk to the ledger. All ref-only tips share one reason.
 func (x *explainer) addReasons(l *inquiry.Ledger, tips []*Tip) {
 	var refOnly []string
 	var items []finding.Item
 	basis := append([]probe.Answer{x.refs.Answer}, x.local.Answers()...)
 	for _, tip := range tips {
-		tip.Time = max(x.local.Commit(tip.ID).Time, x.offDefault.Commit(tip.ID).Time)
+		tip.Time = max(x.local.Commit(tip.ID).Time, x.notOnDefault.Commit(tip.ID).Time)
 		switch tip.Code {
 		case "":
 			l.Answers = append(l.Answers, tip.from...)
@@ -60,44 +61,44 @@ func (x *explainer) addReasons(l *inquiry.Ledger, tips []*Tip) {
 func (x *explainer) reason(tip *Tip) verdict.Reason {
 	reason := verdict.Reason{Code: tip.Code, Count: x.local.Size(tip.ID)}
 	for _, id := range x.local.First(tip.ID, shownCommits) {
-		reason.Items = append(reason.Items, words.Line(words.Short(id)+" "+x.history.described[id].Subject))
+		reason.Items = append(reason.Items, words.Line(words.Short(id)+" "+x.authorship.described[id].Subject))
 	}
-	commits, holder := words.Count(reason.Count, "commit"), "branch "+words.Name(tip.Name)
+	commits, subject := words.Count(reason.Count, "commit"), "branch "+words.Name(tip.Name)
 	switch {
 	case tip.leftBehind:
-		holder = "a checkout left " + tip.Name + " behind, and only the reflog reaches it: it"
+		subject = "a checkout left " + tip.Name + " behind, and only the reflog reaches it: it"
 	case tip.reflog && x.options.Deep:
-		holder = "only a reflog reaches " + tip.Name + ", which"
+		subject = "only a reflog reaches " + tip.Name + ", which"
 	case tip.reflog:
-		holder = "the superproject's history records " + tip.Name + ", which"
+		subject = "the superproject's history records " + tip.Name + ", which"
 	case tip.Kind == report.DetachedHolding:
-		holder = "the detached HEAD"
+		subject = "the detached HEAD"
 	case tip.Kind == report.RefHolding:
-		holder = words.Name(tip.Name)
+		subject = words.Name(tip.Name)
 	}
 	if tip.TagObject != "" && reason.Count == 0 {
 		reason.Count = 1
 		reason.Summary = "1 unpushed tag"
-		reason.Message = "the annotated tag " + holder + " was made here, and no remote lists it"
+		reason.Message = "the annotated tag " + subject + " was made here, and no remote lists it"
 		return reason
 	}
 	switch tip.Code {
 	case verdict.GitRefused:
 		reason.Summary = words.Count(reason.Count, "commit") + " that could not be compared"
-		reason.Message = holder + " has " + commits + " that no remote ref reaches, and this partial clone lacks the files to tell whether they have landed"
+		reason.Message = subject + " has " + commits + " that no remote ref reaches, and this partial clone lacks the files to tell whether they have landed"
 		reason.Hint = "push it; or fetch those files, with git backfill or git fetch --refetch --no-filter"
 	case verdict.Stash:
 		reason.Count = 1
 		reason.Items = reason.Items[:min(1, len(reason.Items))]
 		reason.Summary = "1 stash entry"
-		reason.Message = tip.Name + " exists only here: " + words.Line(x.history.described[tip.ID].Subject)
+		reason.Message = tip.Name + " exists only here: " + words.Line(x.authorship.described[tip.ID].Subject)
 	case verdict.Squashed:
 		reason.Summary = words.Count(reason.Count, "squashed commit")
-		reason.Message = holder + " was squashed: " + tip.restsOn + ", but the intermediate versions in its " + commits + " exist only here"
+		reason.Message = subject + " was squashed: " + tip.restsOn + ", but the intermediate versions in its " + commits + " exist only here"
 		reason.Hint = "--live clears it where the forge keeps a ref for each pull request; or pass --allow squashed if the drafts do not matter"
 	default:
 		reason.Summary = words.Count(reason.Count, "unpushed commit")
-		reason.Message = holder + " has " + words.Count(reason.Count, "unpushed commit") + x.whyUnpushed(tip)
+		reason.Message = subject + " has " + words.Count(reason.Count, "unpushed commit") + x.whyUnpushed(tip)
 		reason.Hint = x.hintForUnpushed(tip)
 	}
 	return reason
@@ -116,7 +117,8 @@ func (x *explainer) hintForUnpushed(tip *Tip) string {
 	return ""
 }
 
-// branchesThatPushToURL returns those whose remote, in the config, is no remote's name.
+// branchesThatPushToURL returns the branches whose remote or pushRemote setting is a URL, and not the name
+// of a remote.
 func (r *repository) branchesThatPushToURL() graph.Set {
 	found := graph.Set{}
 	for _, s := range r.forest.Config.Value {
@@ -128,11 +130,12 @@ func (r *repository) branchesThatPushToURL() graph.Set {
 	return found
 }
 
-// doubt says why the branch's own tracking ref does not vouch for it, if it has one that would have.
+// doubt says why the tracking ref of a branch does not count as evidence, such as "origin/login is
+// outdated: …". It returns "" if the branch has no tracking ref that is in doubt.
 func (x *explainer) doubt(tip *Tip) string {
 	for _, m := range x.remotes {
 		tracking := cmp.Or(m.Tracking(tip.Ref), "refs/remotes/"+m.Name+"/"+tip.Name)
-		if why := x.records.Doubt(tracking); why != "" && tip.Kind == report.BranchHolding {
+		if why := x.records.WhyInDoubt(tracking); why != "" && tip.Kind == report.BranchHolding {
 			return words.Name(strings.TrimPrefix(tracking, "refs/remotes/")) + " " + why
 		}
 	}
@@ -151,7 +154,7 @@ func (x *explainer) whyUnpushed(tip *Tip) string {
 	return ": no local record of a push"
 }
 
-// whySafe says what the commits of a site with no reason rest on.
+// whySafe names the evidence for the commits of a worktree that has no reason.
 func (x *explainer) whySafe(site *Site, tips []*Tip) witness.Claim {
 	c := witness.Claim{Site: site.Site, Message: "it has no commits yet"}
 	restsOn, byContent := graph.Set{}, ""

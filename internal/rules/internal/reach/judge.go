@@ -12,20 +12,21 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A judge decides about the tips that the walk left open, in these steps:
+// A judge decides about the tips whose commits no strong evidence reaches. Such a tip is called open.
 //
-//  1. Weak sources clear the commits that were not made here.
-//  2. What remains is at risk, under a code that depends on the kind of tip.
-//  3. Branches, HEADs and stash entries are compared with the targets by content.
+//  1. Weak evidence clears the commits that were not made here.
+//  2. The remaining tips are at risk. The code depends on the kind of tip: unpushed for a branch, stash
+//     for a stash entry, and unpushed or ref-only for a tag.
+//  3. Branches, HEADs and stash entries are compared with the targets by content, which may clear them.
 type judge struct {
 	*repository
 	ranges
-	evidence *evidence.Evidence
-	history  *history
-	// tips are all of them, in scope or not.
+	evidence   *evidence.Evidence
+	authorship *authorship
+	// tips has every tip, including those that are out of scope.
 	tips []*Tip
-	// offTargets has the commits of the branches and HEADs that no target reaches.
-	offTargets *graph.Graph
+	// notOnTargets has the commits of the branches and HEADs that no target reaches.
+	notOnTargets *graph.Graph
 	// onlyInReflogs are the commits at risk that nothing but a reflog reaches, under --deep.
 	onlyInReflogs []parse.Commit
 }
@@ -37,7 +38,7 @@ func (j *judge) run(t *inquiry.Task) {
 		if len(j.openTips()) > 0 {
 			// A commit under a tag may have been made on any branch.
 			tagged := slices.ContainsFunc(j.tips, func(tip *Tip) bool { return tip.Kind == report.RefHolding && j.isOpen(tip) })
-			j.history.readReflog(t, func(ref parse.Ref) bool { return tagged || j.local.Has(ref.ID) })
+			j.authorship.readReflog(t, func(ref parse.Ref) bool { return tagged || j.local.Has(ref.ID) })
 			cleared = j.clearByWeakSources(t)
 		}
 	}, j.findMerged)
@@ -53,21 +54,23 @@ func (j *judge) run(t *inquiry.Task) {
 	j.describeAtRisk(t)
 }
 
-// openKinds has the tips whose commits are only here and whose code depends on the other tips.
+// openKinds has the open tips whose code depends on other tips, by kind. For example, a tag is not
+// reported if an unpushed branch has the same commit.
 type openKinds struct{ branches, heads, refs, reflogs []*Tip }
 
-// sortOpenTips judges the tips that need no more thought, and returns the others.
+// sortOpenTips judges each tip that can be judged by itself, and returns the others. cleared names the
+// weak evidence for each commit that it cleared.
 func (j *judge) sortOpenTips(cleared map[string]string) openKinds {
 	var open openKinds
 	for _, tip := range j.tips {
 		switch {
 		case tip.Disposition != report.Undetermined:
-			j.restOn(tip, tip.ID)
+			j.dependOn(tip, tip.ID)
 		case tip.object.Type != "commit":
 			tip.atRisk(verdict.RefOnly)
 		case !j.local.Has(tip.ID):
-			tip.place(report.Published, cmp.Or(cleared[tip.ID], j.evidence.Describe()))
-			j.restOn(tip, tip.ID)
+			tip.markElsewhere(report.Published, cmp.Or(cleared[tip.ID], j.evidence.Describe()))
+			j.dependOn(tip, tip.ID)
 		case tip.pin:
 			tip.atRisk(verdict.Unpushed)
 		case tip.reflog:
@@ -85,11 +88,12 @@ func (j *judge) sortOpenTips(cleared map[string]string) openKinds {
 	return open
 }
 
-// judgeByContent looks at what the tips that are at risk hold.
+// judgeByContent clears the tips at risk whose changes exist elsewhere, although their commits do not.
 func (j *judge) judgeByContent(t *inquiry.Task) {
 	var tips []*Tip
 	for _, tip := range j.tips {
-		// An amend or a rebase may well have dropped what matters, so what they left is never cleared.
+		// A commit that an amend or a rebase replaced is never cleared by content: what was dropped may be what
+		// matters.
 		atRisk := tip.Code == verdict.Unpushed && j.canLand(tip) && (!tip.reflog || tip.leftBehind) || tip.Code == verdict.Stash && j.inScope(tip)
 		pushed := tip.Disposition == report.Published && tip.LandedOn == "" && j.canLand(tip) && !tip.reflog && !tip.pin
 		if atRisk || pushed && j.options.AllLandings {
@@ -100,7 +104,7 @@ func (j *judge) judgeByContent(t *inquiry.Task) {
 	j.clearPlainMerges(t, tips)
 }
 
-// openTips returns the commits of the tips in scope that nothing has yet cleared.
+// openTips returns the commit ids of the open tips that are in scope.
 func (j *judge) openTips() []string {
 	var ids []string
 	for _, tip := range j.tips {
@@ -118,6 +122,8 @@ func (j *judge) isOpen(tip *Tip) bool {
 // shownCommits is how many of a tip's commits its reason names.
 const shownCommits = 5
 
+// describeAtRisk reads the subjects of the commits that the reasons will name. A later call reads only
+// those that are missing.
 func (j *judge) describeAtRisk(t *inquiry.Task) {
 	ids := graph.Set{}
 	for _, tip := range j.tips {
@@ -127,5 +133,5 @@ func (j *judge) describeAtRisk(t *inquiry.Task) {
 			}
 		}
 	}
-	j.history.describe(t, ids)
+	j.authorship.describe(t, ids)
 }

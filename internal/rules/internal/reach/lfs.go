@@ -16,8 +16,9 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// checkLFS looks for LFS objects that a push may have left behind. Git pushes only the pointers:
-// the objects go along if the pre-push hook runs git-lfs, and nothing records whether they did.
+// checkLFS looks for LFS objects that a push may have left behind. Git pushes only the pointer files. The
+// objects are uploaded if the pre-push hook runs git-lfs, and nothing records whether that happened. So if
+// core.hooksPath has replaced that hook, even a pushed commit may have objects that exist only here.
 func (j *judge) checkLFS(t *inquiry.Task) {
 	f := j.forest
 	storage := f.Config.Value.Get("lfs", "", "storage")
@@ -42,7 +43,8 @@ func (j *judge) checkLFS(t *inquiry.Task) {
 	}}, l.Answers...)
 }
 
-// unhookedSites returns the working trees from which a push would not run git-lfs. A relative core.hooksPath starts at each.
+// unhookedSites returns the worktrees from which a push would not run git-lfs. They can differ, because a
+// relative core.hooksPath is resolved in each worktree.
 func (j *judge) unhookedSites(t *inquiry.Task, l *inquiry.Ledger) []*forest.Site {
 	f := j.forest
 	hooks := cmp.Or(f.Config.Value.FromFiles().Get("core", "", "hookspath"), f.Common+"/hooks")
@@ -58,27 +60,30 @@ func (j *judge) unhookedSites(t *inquiry.Task, l *inquiry.Ledger) []*forest.Site
 	return slices.DeleteFunc(sites, func(s *forest.Site) bool { return hooked[s] })
 }
 
-// madeIn returns the commits that were made in some working trees, pushed or not. Any may have been pushed from the main one.
+// madeIn returns the commits that were made in the given worktrees, whether they are pushed or not. If the
+// main worktree is among them, it returns all commits made in this clone, since any may have been pushed
+// from there.
 func (j *judge) madeIn(t *inquiry.Task, l *inquiry.Ledger, sites []*forest.Site) graph.Set {
-	h := newHistory(j.repository)
-	h.readReflog(t, func(parse.Ref) bool { return true })
+	a := newAuthorship(j.repository)
+	a.readReflog(t, func(parse.Ref) bool { return true })
 	everywhere := slices.Contains(sites, j.forest.Root)
 	made := graph.Set{}
-	for _, e := range h.reflog.Value {
-		if madeBy(e) && (everywhere || slices.Contains(sites, h.owners[e.Ref])) {
+	for _, e := range a.reflog.Value {
+		if createsCommit(e) && (everywhere || slices.Contains(sites, a.owners[e.Ref])) {
 			made[e.ID] = true
 		}
 	}
-	if everywhere && h.email() != "" {
-		since := graph.SetOf(inquiry.Get(t, l, sinceQuestion(j.git, max(0, h.birth())), parse.Lines).Value)
-		for id := range h.committedByUser(t, since) {
+	if everywhere && a.email() != "" {
+		since := graph.SetOf(inquiry.Get(t, l, sinceQuestion(j.git, max(0, a.cloneTime())), parse.Lines).Value)
+		for id := range a.committedByUser(t, since) {
 			made[id] = true
 		}
 	}
 	return made
 }
 
-// storedObjects returns the paths at which the commits wrote a pointer to an object in the store.
+// storedObjects returns the paths at which the commits wrote an LFS pointer whose object is in the local
+// store.
 func (j *judge) storedObjects(t *inquiry.Task, l *inquiry.Ledger, store string, commits graph.Set) []string {
 	pathOf, blobs := map[string]string{}, graph.Set{}
 	for _, diff := range graph.AskWrites(t, l, j.git, commits.Sorted()).Value {

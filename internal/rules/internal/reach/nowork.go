@@ -12,9 +12,16 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// This file clears commits that exist only here and hold no work. If git refuses, it clears none.
+// This file clears commits that exist only here but contain no work. If git fails, it clears none.
 
-// clearPlainMerges clears each detached HEAD that only merges commits which are elsewhere, as a CI agent does.
+// clearPlainMerges clears each detached HEAD that only merges commits which exist elsewhere.
+//
+//	  C---M    HEAD is at M, and origin/login at C
+//	 /   /
+//	A---B      origin/main
+//
+// A CI agent makes M to test a pull request. If M is exactly what git makes of merging B and C, it can be
+// made again.
 func (j *judge) clearPlainMerges(t *inquiry.Task, tips []*Tip) {
 	const mostMerges = 4
 	if !j.options.ByContent {
@@ -33,7 +40,7 @@ func (j *judge) clearPlainMerges(t *inquiry.Task, tips []*Tip) {
 		tip.from = append(tip.from, l.Answers...)
 		tip.proveByContent(report.Published, "it is what git makes of merging commits that are reached by "+j.evidence.Describe())
 		for _, id := range commits {
-			j.restOn(tip, j.local.Commit(id).Parents...)
+			j.dependOn(tip, j.local.Commit(id).Parents...)
 		}
 	})
 }
@@ -42,12 +49,15 @@ func all[T any](items []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !test(item) })
 }
 
-// isToolRef reports whether a ref is some tool's bookkeeping, and no name that a person gave.
+// isToolRef reports whether a ref was made by a tool, as those under refs/jj/keep are, and not named by a
+// person.
 func isToolRef(tip *Tip) bool {
 	return tip.Kind == report.RefHolding && !hasPrefix(tip.Ref, "refs/tags/", "refs/notes/", "refs/replace/")
 }
 
-// findEmpty returns the commits under tools' refs that write nothing, or whose tree a commit elsewhere has too.
+// findEmpty returns the commits under the refs of tools that contain no work. Such a commit has the same
+// tree as all its parents, as a new jj working-copy commit does, or the same tree as a commit that exists
+// elsewhere.
 func (j *judge) findEmpty(t *inquiry.Task, refs []*Tip) graph.Set {
 	refs = slices.DeleteFunc(slices.Clone(refs), func(tip *Tip) bool { return !isToolRef(tip) || !j.inScope(tip) })
 	commits := j.local.Reach(commitsOf(refs)...)
@@ -95,7 +105,14 @@ func (j *judge) treesOf(t *inquiry.Task, l *inquiry.Ledger, commits graph.Set) m
 	return trees
 }
 
-// treesElsewhere returns those of the wanted trees that a commit elsewhere has, from where the commits start.
+// treesElsewhere returns a set that includes each wanted tree which a commit elsewhere has.
+//
+//	      C        refs/jj/keep/…
+//	     /
+//	O---A---D---E  origin/main
+//
+// If jj rewrote C as D, the two have the same tree. The search covers the commit A at which C forked, and
+// the pushed commits since then, D and E. It does not go back to O.
 func (j *judge) treesElsewhere(t *inquiry.Task, l *inquiry.Ledger, commits graph.Set, trees map[string]string, wanted graph.Set) graph.Set {
 	if len(wanted) == 0 || len(j.evidence.Commits) == 0 || !l.Settled() {
 		return nil
@@ -109,7 +126,7 @@ func (j *judge) treesElsewhere(t *inquiry.Task, l *inquiry.Ledger, commits graph
 			}
 		}
 	}
-	q := j.git.Question(probe.Trees, graph.Span(j.evidence.Commits, graph.Floor(t, l, j.git, bases))...)
+	q := j.git.Question(probe.Trees, graph.RangeLines(j.evidence.Commits, graph.CommonBase(t, l, j.git, bases))...)
 	q.Args = probe.ListOf(wanted.Sorted()...)
 	for _, line := range inquiry.Get(t, l, q, parse.Lines).Value {
 		_, tree, _ := strings.Cut(line, " ")

@@ -1,18 +1,30 @@
-// Package reach answers the third question: do the commits exist elsewhere?
+// Package reach answers the third of the gate's four questions: do the commits exist elsewhere?
 //
-// It is asked of commits, never of branch names, and once for a repository: the
-// number of git processes does not grow with its refs or its worktrees. [Ask] does
-// the first five steps, and [Result.Settle] the last two:
+// A tip is anything that keeps commits alive: a branch, a detached HEAD, a tag, a stash entry. A commit
+// exists elsewhere if evidence of a remote, such as a remote-tracking ref, reaches it.
 //
-//  1. Read the refs, the remotes and the sibling bare (repository.go, package remotes).
-//  2. List the tips: all that reaches commits, such as HEADs, refs and the stash (tips.go).
-//  3. Gather what is known to be elsewhere (package evidence).
-//  4. Walk history to find the commits that no strong evidence reaches (walk.go).
-//  5. Judge the tips that have such commits (judge.go). Weak evidence clears those
-//     that were not made here (weak.go, history.go). Some hold no work (nowork.go),
-//     and the rest may have landed under other ids (content.go, package landed).
-//  6. Once the working trees are read, look at the refs and HEADs again (secondlook.go).
-//  7. Give each site its reasons, or its witness (settle.go).
+//	        E      login
+//	       /
+//	  C---D        origin/login, and the branch review
+//	 /
+//	A---B          origin/main, and the branch main
+//
+// Here main is integrated, because a default branch reaches its commit. The branch review is published,
+// because another branch of the remote does. Only login has a commit at risk, which is E. Names play no
+// part in this: review is safe although the remote has no branch of that name.
+//
+// All tips of a repository are judged together, so the number of git processes does not grow with the
+// number of refs or worktrees. [Ask] does the first five steps, and [Result.Settle] the last two:
+//
+//  1. Read the refs, the remotes and the sibling bare repository (repository.go, package remotes).
+//  2. List the tips (tips.go, reflogs.go).
+//  3. Gather the evidence of what the remotes have (package evidence).
+//  4. Walk the history to find the commits that no strong evidence reaches (walk.go).
+//  5. Judge the tips that have such commits (judge.go). Weak evidence clears commits that were not made
+//     here (weak.go, authorship.go). Some commits contain no work (nowork.go), and others have landed
+//     under other ids (content.go, package landed).
+//  6. After the working trees were read, check that the refs and HEADs have not moved (secondlook.go).
+//  7. Give each worktree its reasons, or the witness that its commits exist elsewhere (settle.go).
 package reach
 
 import (
@@ -23,60 +35,65 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
 )
 
-// Options are the caller's choices.
+// Options are the settings of one reading that affect this question.
 type Options struct {
-	// Bare replaces the sibling bare.
+	// Bare is the path of a bare repository to use instead of ../.bare, or empty.
 	Bare string
 	// EventCommit is the commit that the CI system says it fetched.
 	EventCommit string
-	// Deep counts every commit that only a reflog reaches. LeftBehind counts
-	// those that a detached HEAD left behind, which go with their worktree.
+	// Deep also counts every commit that only a reflog reaches. LeftBehind counts only those of them that were
+	// made on a detached HEAD and left behind by a checkout, since they are lost with their worktree.
 	Deep, LeftBehind bool
-	Live             bool
-	// Exhaustive makes the search for a landing try everything.
+	// Live allows asking the remotes over the network.
+	Live bool
+	// Exhaustive lifts the limits of the search for landings.
 	Exhaustive bool
-	// AllLandings looks for a landing of the branches that are pushed, too.
+	// AllLandings also looks for the landings of branches that are pushed, and so are safe anyway.
 	AllLandings bool
 	// Targets are globs for more branches on which work lands.
 	Targets []string
-	Git     parse.GitVersion
-	// Wipe is a directory that would go with all that is in it, or empty.
+	// Git is the version of the installed git.
+	Git parse.GitVersion
+	// Wipe is a directory that is about to be deleted with everything in it, or empty. A remote inside it
+	// proves nothing.
 	Wipe string
-	// ByContent allows the proof by content.
+	// ByContent lets commits pass that exist only here, if their changes exist elsewhere. --strict turns it
+	// off.
 	ByContent bool
-	// Outer are the directories that would go together with a submodule.
+	// Outer is set for a submodule. It has the directories around the submodule that would be deleted with it.
 	Outer []string
 }
 
-// A Scope says which tips are asked about.
+// A Scope says which tips are judged.
 type Scope struct {
-	// Sites have their own tips asked about.
+	// Sites are the worktrees whose own tips are judged: HEAD, per-worktree refs and autostashes.
 	Sites []*forest.Site
-	// Shared adds the refs and the stash, which count once, for the clone.
+	// Shared adds the tips that all worktrees share: the other refs and the stash. They count for the clone.
 	Shared bool
-	// Alone says that nothing but the one site's own work is of interest.
+	// Alone is set if the caller cares about only one worktree, so that fewer refs need to be listed.
 	Alone bool
-	// OwnStash picks the stash entries that count for the one site, where the rest of the stash does not. It may be nil.
+	// OwnStash picks the stash entries that count for that one worktree when Shared is not set. It may be nil.
 	OwnStash func(parse.ReflogEntry) bool
 }
 
 // A Remote is a configured remote.
 type Remote = remotes.Remote
 
-// Ask judges the tips in scope. Their reasons and witnesses come with [Result.Settle].
+// Ask judges the tips in scope. Call [Result.Settle] afterwards to get the reasons and the witnesses.
 func Ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options) *Result {
-	if lean := leanPatterns(f, scope, options); lean != nil {
-		if r := ask(t, f, scope, options, lean); r.suffices(t) {
+	if refPatterns := patternsForOneWorktree(f, scope, options); refPatterns != nil {
+		if r := ask(t, f, scope, options, refPatterns); r.sameAsWithAllRefs(t) {
 			return r
 		}
 	}
 	return ask(t, f, scope, options, nil)
 }
 
-func ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options, lean []string) *Result {
+// ask runs steps 1 to 5 on the refs that match the patterns, or on all refs if there are no patterns.
+func ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options, refPatterns []string) *Result {
 	repo := newRepository(f, scope, options)
-	repo.lean = lean
-	r := &Result{Sites: repo.sites, repo: repo, evidence: &evidence.Evidence{}, history: newHistory(repo)}
+	repo.refPatterns = refPatterns
+	r := &Result{Sites: repo.sites, repo: repo, evidence: &evidence.Evidence{}, authorship: newAuthorship(repo)}
 	repo.common.Adopt(f.Heads)
 	if !f.Root.Askable() {
 		repo.common.Adopt(&f.Root.Found)
@@ -87,11 +104,11 @@ func ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options, lean [
 	if repo.refs.usable {
 		r.evidence = evidence.Gather(t, repo.forEvidence(tagObjects(tips)))
 		peelTags(tips, r.evidence)
-		tips = append(tips, reflogTips(t, repo, r.history)...)
+		tips = append(tips, reflogTips(t, repo, r.authorship)...)
 		r.ranges = walk(t, repo, r.evidence, tips)
 	}
 	if r.ranges.local != nil {
-		r.judge = &judge{repository: repo, ranges: r.ranges, evidence: r.evidence, history: r.history, tips: tips}
+		r.judge = &judge{repository: repo, ranges: r.ranges, evidence: r.evidence, authorship: r.authorship, tips: tips}
 		r.judge.run(t)
 		r.judge.checkLFS(t)
 	}
@@ -105,7 +122,7 @@ func ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options, lean [
 		}
 	}
 	for _, target := range r.evidence.Targets {
-		if !target.Only {
+		if !target.OnlyBranch {
 			r.Targets = append(r.Targets, target.Ref)
 		}
 	}

@@ -14,37 +14,46 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// reflogTips returns the commits of the reflogs that count: all of them under --deep, those that a
-// detached HEAD left behind if that was asked for, and in a submodule those made there, since the
-// superproject may record one.
-func reflogTips(t *inquiry.Task, r *repository, h *history) []*Tip {
+// reflogTips returns a tip for each reflog entry that counts as work:
+//
+//   - under --deep, every entry;
+//   - with [Options.LeftBehind], each entry that a detached HEAD left behind;
+//   - in a submodule, each commit that was made there, because a commit of the superproject may point to
+//     it.
+func reflogTips(t *inquiry.Task, r *repository, a *authorship) []*Tip {
 	submodule := r.forest.Super != nil && !r.forest.Nested
 	if !r.options.Deep && !submodule && !r.options.LeftBehind {
 		return nil
 	}
 	var tips []*Tip
-	h.readReflog(t, func(parse.Ref) bool { return true })
-	left := leftBehind(h.reflog.Value)
-	for i, e := range h.reflog.Value {
+	a.readReflog(t, func(parse.Ref) bool { return true })
+	left := leftBehind(a.reflog.Value)
+	for i, e := range a.reflog.Value {
 		tip := Tip{
-			Kind: report.DetachedHolding, Name: words.Short(e.ID), Site: h.owners[e.Ref], object: parse.Object{ID: e.ID},
-			reflog: true, from: []probe.Answer{h.reflog.Answer},
-			// A submodule is detached at every update, and its superproject says which commits matter.
+			Kind: report.DetachedHolding, Name: words.Short(e.ID), Site: a.owners[e.Ref], object: parse.Object{ID: e.ID},
+			reflog: true, from: []probe.Answer{a.reflog.Answer},
+			// Every "git submodule update" moves a detached HEAD. There, the superproject says which commits matter.
 			leftBehind: r.options.LeftBehind && left[i] && !submodule,
 		}
 		if tip.Site == nil {
 			tip.Site = r.forest.Root
 			tip.shared = true
 		}
-		if r.options.Deep || submodule && madeBy(e) || tip.leftBehind {
+		if r.options.Deep || submodule && createsCommit(e) || tip.leftBehind {
 			tips = append(tips, newTip(tip))
 		}
 	}
 	return tips
 }
 
-// leftBehind marks the entries whose commit a detached HEAD last left by a checkout. One
-// that it last left by an amend, a rebase or a reset was replaced on purpose.
+// leftBehind marks, by index, the entries whose commit a detached HEAD last left through a checkout. In
+// this reflog that is C:
+//
+//	M  checkout: moving from C to main
+//	C  commit (amend): Fix login
+//	B  commit: Fix login
+//
+// B is not marked. A commit that HEAD left through an amend, a rebase or a reset was replaced on purpose.
 func leftBehind(entries []parse.ReflogEntry) map[int]bool {
 	type place struct{ ref, commit string }
 	left, seen := map[int]bool{}, map[place]bool{}
@@ -60,18 +69,26 @@ func leftBehind(entries []parse.ReflogEntry) map[int]bool {
 	return left
 }
 
-// judgeReflogs reports the newest of the commits that no other tip in scope reaches.
+// judgeReflogs reports the reflog tips whose commits no other tip reaches. Of a line of such commits it
+// reports only the newest.
+//
+//	      D---E    only in the reflog
+//	     /
+//	A---C          login is at C, and origin/main at A
+//
+// The reflog has entries for C, D and E. C is left to the branch login, and E reaches D, so only E is
+// reported.
 func (j *judge) judgeReflogs(t *inquiry.Task, tips []*Tip) {
 	seen := graph.Set{}
 	for _, tip := range j.tips {
-		// A shared ref outlives every worktree, and is reported for the clone.
+		// A shared ref counts even if it is out of scope: it outlives the worktree, and is reported for the clone.
 		if !tip.reflog && !tip.pin && (j.inScope(tip) || tip.shared) {
 			j.local.Visit(tip.ID, seen, nil)
 		}
 	}
 	for _, tip := range tips {
 		if seen[tip.ID] {
-			j.restOn(tip, tip.ID)
+			j.dependOn(tip, tip.ID)
 		}
 	}
 	tips = slices.DeleteFunc(tips, func(tip *Tip) bool { return seen[tip.ID] || !j.inScope(tip) })
@@ -80,12 +97,13 @@ func (j *judge) judgeReflogs(t *inquiry.Task, tips []*Tip) {
 	case j.options.Deep:
 		j.onlyInReflogs = j.commitsBeyond(seen, tips)
 	case tips[0].leftBehind:
-		made := j.local.LeadingTo(j.history.madeHere(t, j.local.Reach(commitsOf(tips)...), j.tips, j.local))
+		made := j.local.LeadingTo(j.authorship.madeHere(t, j.local.Reach(commitsOf(tips)...), j.tips, j.local))
 		tips = slices.DeleteFunc(tips, func(tip *Tip) bool { return !made[tip.ID] })
 	default:
-		tips = j.keepRecorded(t, tips)
+		tips = j.recordedBySuperproject(t, tips)
 	}
-	// Each site answers for its own reflog, whatever the others hold.
+	// Find the ancestors of the tips for each worktree separately. A worktree is reported for its own reflog
+	// even if the reflog of another reaches the same commits.
 	behind := map[*inquiry.Ledger]graph.Set{}
 	for _, tip := range tips {
 		l := j.ledger(tip.Site)
@@ -104,7 +122,8 @@ func (j *judge) judgeReflogs(t *inquiry.Task, tips []*Tip) {
 	}
 }
 
-// commitsBeyond returns the unpushed commits that some tips reach, other than those seen. It adds them to those.
+// commitsBeyond returns the unpushed commits that the tips reach and that are not in seen. It adds them to
+// seen.
 func (j *judge) commitsBeyond(seen graph.Set, tips []*Tip) []parse.Commit {
 	var commits []parse.Commit
 	for _, tip := range tips {
@@ -124,9 +143,11 @@ func (r *Result) OnlyInReflogs() []parse.Commit {
 	return r.judge.onlyInReflogs
 }
 
-// keepRecorded keeps those of a submodule's reflog tips that its superproject's history records.
-func (j *judge) keepRecorded(t *inquiry.Task, tips []*Tip) []*Tip {
-	// A commit that records another is no older than it, a wrong clock aside.
+// recordedBySuperproject returns those of a submodule's reflog tips that some commit of the superproject
+// points to.
+func (j *judge) recordedBySuperproject(t *inquiry.Task, tips []*Tip) []*Tip {
+	// A commit of the superproject is newer than the submodule commit that it points to. Allow 30 days for a
+	// wrong clock.
 	const clockError = 30 * 24 * 60 * 60
 	since := int64(math.MaxInt64)
 	for _, tip := range tips {
@@ -138,7 +159,7 @@ func (j *judge) keepRecorded(t *inquiry.Task, tips []*Tip) []*Tip {
 	}
 	commits := ask(since)
 	if commits.OK && len(commits.Value) == 0 {
-		// Only the whole history is sure not to be empty.
+		// An empty answer may come from a git that died. The whole history cannot be empty, so ask for that.
 		commits = ask(0)
 		if commits.OK && len(commits.Value) == 0 && j.forest.Super.Admin.Head() != "" {
 			j.common.Add(refused("git lists no commit of the superproject"), commits.Answer)

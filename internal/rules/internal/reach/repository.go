@@ -16,35 +16,36 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A repository is what every step works from: what was asked, the first look at the
-// refs and remotes, and the ledgers to write to.
+// A repository is the state that all steps share: the request, the refs and remotes as they were first
+// read, and the ledgers that collect answers and reasons.
 type repository struct {
 	forest  *forest.Forest
 	options Options
 	scope   Scope
 	git     inquiry.Git
 
-	// lean has the patterns of the refs that are listed, or is nil if all are.
-	lean       []string
-	refs       refList
-	remotes    remotes.List
-	subversion remotes.Subversion
-	bare       *remotes.Bare
-	records    *evidence.Records
+	// refPatterns limits which refs are listed. It is nil if all are.
+	refPatterns []string
+	refs        refList
+	remotes     remotes.List
+	subversion  remotes.Subversion
+	bare        *remotes.Bare
+	records     *evidence.Records
 
-	// common holds the answers and failures that bear on every site.
+	// common collects the answers and failures that concern every worktree.
 	common *inquiry.Ledger
 	sites  map[*forest.Site]*Site
 	notes  []string
-	// supports has the commits whose place on a remote, or under a shared ref, each site's proof rests on.
-	supports map[*forest.Site][]string
+	// dependsOn has, for each worktree, the commits that must stay on a remote or under a shared ref for its
+	// proof to be valid. The second look checks them.
+	dependsOn map[*forest.Site][]string
 }
 
-// A refList is the repository's refs, as they were at the first look.
+// A refList is one listing of the repository's refs.
 type refList struct {
 	inquiry.Got[[]parse.Ref]
 	byName map[string]parse.Ref
-	// usable is set if the list is good enough to find work at risk with.
+	// usable is set if the listing is complete enough to tell which commits are at risk.
 	usable bool
 }
 
@@ -62,7 +63,7 @@ func newRepository(f *forest.Forest, scope Scope, options Options) *repository {
 	r := &repository{
 		forest: f, options: options, scope: scope, git: f.Root.Git(),
 		bare: &remotes.Bare{}, common: f.Root.Ledger(), sites: map[*forest.Site]*Site{},
-		records: &evidence.Records{}, supports: map[*forest.Site][]string{},
+		records: &evidence.Records{}, dependsOn: map[*forest.Site][]string{},
 	}
 	for _, s := range scope.Sites {
 		r.sites[s] = &Site{Ledger: s.Ledger()}
@@ -70,7 +71,7 @@ func newRepository(f *forest.Forest, scope Scope, options Options) *repository {
 	return r
 }
 
-// read takes the first look at the refs, the remotes and the sibling bare.
+// read reads the refs, the remotes, the sibling bare repository and the records of earlier fetches.
 func (r *repository) read(t *inquiry.Task) {
 	clone := remotes.Clone{Forest: r.forest, Outer: r.options.Outer, Wipe: r.options.Wipe, Git: r.options.Git, Live: r.options.Live, Note: r.note}
 	t.Together(
@@ -86,36 +87,39 @@ func (r *repository) forEvidence(tags graph.Set) evidence.Repository {
 	return evidence.Repository{
 		Forest: r.forest, Git: r.git, Ledger: r.common, Remotes: r.remotes, Bare: r.bare,
 		Refs: r.refs.Value, ByName: r.refs.byName, Tags: tags,
-		Subversion: r.subversion, Records: r.records, TargetGlobs: r.options.Targets, RefsUsable: r.refs.usable, SomeRefs: r.lean != nil,
+		Subversion: r.subversion, Records: r.records, TargetGlobs: r.options.Targets, RefsUsable: r.refs.usable, SomeRefs: r.refPatterns != nil,
 		Live: r.options.Live, EventCommit: r.options.EventCommit,
 	}
 }
 
-// readRefs lists the refs. Git passes over a directory of refs that it cannot read in silence, so they are walked too.
+// readRefs lists the refs. Git silently skips a directory of refs that it cannot read, so readRefs walks
+// those directories too.
 func (r *repository) readRefs(t *inquiry.Task) {
 	dirs := r.common.Walk(t, r.forest.RefDir(r.forest.Root.Admin)+"/refs/.", "dirs")
-	r.refs = newRefList(inquiry.Get(t, r.common, refsQuestion(r.forest, r.lean), parse.Refs))
+	r.refs = newRefList(inquiry.Get(t, r.common, refsQuestion(r.forest, r.refPatterns), parse.Refs))
 	evidenceHidden := slices.ContainsFunc(dirs.Value, func(d listing.Record) bool {
 		return d.Kind == listing.Denied && (d.Text == "." || strings.HasPrefix(d.Text, "remotes"))
 	})
-	// A warning about one broken ref leaves the others listed.
+	// If git only warns about one broken ref, it has still listed the others, and the listing is usable.
 	a := r.refs.Answer
 	_, err := parse.Lines(a.Stdout)
 	r.refs.usable = !evidenceHidden && a.State == probe.Answered && a.Exit == 0 && err == nil
 }
 
-// isPin reports whether a ref is one by which the trash keeps a commit.
+// isPin reports whether a ref is a pin: a ref with which the gate's trash keeps a commit from being
+// pruned.
 func isPin(ref string) bool {
 	return strings.HasPrefix(ref, "refs/converge-gate/trash/")
 }
 
-// restOn notes that a tip is safe only while some commits are.
-func (r *repository) restOn(tip *Tip, commits ...string) {
+// dependOn records that a tip is safe only as long as these commits are.
+func (r *repository) dependOn(tip *Tip, commits ...string) {
 	if r.inScope(tip) {
-		r.supports[tip.Site] = append(r.supports[tip.Site], commits...)
+		r.dependsOn[tip.Site] = append(r.dependsOn[tip.Site], commits...)
 	}
 }
 
+// inScope reports whether the caller asked about a tip.
 func (r *repository) inScope(tip *Tip) bool {
 	return r.sites[tip.Site] != nil && (r.scope.Shared || !tip.shared)
 }
@@ -127,7 +131,8 @@ func (r *repository) note(text string) {
 	r.notes = append(r.notes, text)
 }
 
-// ledger returns the site's ledger, or one that is thrown away if it is out of scope.
+// ledger returns the ledger of a worktree. For a worktree that is out of scope it returns a new one that
+// nobody reads.
 func (r *repository) ledger(s *forest.Site) *inquiry.Ledger {
 	if site := r.sites[s]; site != nil {
 		return site.Ledger
@@ -135,6 +140,7 @@ func (r *repository) ledger(s *forest.Site) *inquiry.Ledger {
 	return s.Ledger()
 }
 
+// refused returns the reason for an answer of git that cannot be true.
 func refused(message string) verdict.Reason {
 	return verdict.Reason{Code: verdict.GitRefused, Summary: "git refused", Message: message, Hint: "run again; if it stays, git fsck says what is damaged"}
 }

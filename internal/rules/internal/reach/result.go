@@ -15,19 +15,21 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// Site is the answer for one site.
+// A Site is the answer for one worktree.
 type Site struct {
 	*inquiry.Ledger
-	// Elsewhere is minted when there is no reason.
+	// Elsewhere is the witness that the worktree's commits exist elsewhere. It is set only if the ledger has
+	// no reason.
 	Elsewhere witness.Elsewhere
 }
 
 // A Result is the answer for one repository.
 type Result struct {
 	Sites map[*forest.Site]*Site
-	// Tips are those in scope.
+	// Tips are the tips in scope.
 	Tips []*Tip
-	// Pins are the refs by which the trash keeps commits. They are judged, and give no reason.
+	// Pins are the refs with which the trash keeps commits. They are judged like tips, but never give a
+	// reason.
 	Pins []*Tip
 	// Targets are the full names of the tracking refs on which work lands.
 	Targets   []string
@@ -36,21 +38,21 @@ type Result struct {
 	LastFetch int64
 	Notes     []string
 
-	// What the steps learned, for the queries and for Settle.
-	repo     *repository
-	evidence *evidence.Evidence
-	history  *history
-	ranges   ranges
-	judge    *judge
-	branches []RemoteBranch
+	// The remaining fields keep what the steps learned, for the methods of Result.
+	repo       *repository
+	evidence   *evidence.Evidence
+	authorship *authorship
+	ranges     ranges
+	judge      *judge
+	branches   []RemoteBranch
 }
 
-// HoldingID identifies the holding that a tip is.
+// HoldingID returns the id under which the report lists a tip.
 func (r *Result) HoldingID(tip *Tip) finding.HoldingID {
 	return r.repo.holdingID(tip)
 }
 
-// OnRemotes returns the commits that strong evidence puts on a remote.
+// OnRemotes returns the commits that strong evidence names. A remote has them and all their ancestors.
 func (r *Result) OnRemotes() []string { return r.evidence.Commits.Sorted() }
 
 // Has reports whether a ref of this full name exists.
@@ -59,7 +61,8 @@ func (r *Result) Has(ref string) bool { return r.repo.refs.has(ref) }
 // Refs returns all the refs, in git's order.
 func (r *Result) Refs() []parse.Ref { return r.repo.refs.Value }
 
-// Clashes reports whether a ref of this name would be a directory of another, or lie under one.
+// Clashes reports whether an existing ref prevents git from creating a ref of this name. For example,
+// refs/heads/a and refs/heads/a/b cannot both exist.
 func (r *Result) Clashes(ref string) bool {
 	for dir := range paths.Upward(path.Dir(ref)) {
 		if r.Has(dir) {
@@ -71,13 +74,14 @@ func (r *Result) Clashes(ref string) bool {
 	return i < len(refs) && strings.HasPrefix(refs[i].Name, ref+"/")
 }
 
-// FastForward reports whether pushing commit to the remote branch that a
-// tracking ref stands for is known to need no force.
+// FastForward reports whether a commit is known to be pushable without force to the remote branch behind a
+// tracking ref.
 func (r *Result) FastForward(commit, tracking string) bool {
 	target := r.repo.refs.byName[tracking].ID
-	// A push that moves nothing would not renew a ref that is in doubt.
+	// If the tracking ref is in doubt, the remote's branch may be anywhere. And if the push moved nothing, it
+	// would not renew the ref.
 	if !r.repo.records.Current(tracking) {
 		return false
 	}
-	return target == "" || target == commit || r.ranges.local.Reaches(commit, target) || r.ranges.offDefault.Reaches(commit, target)
+	return target == "" || target == commit || r.ranges.local.HasAncestor(commit, target) || r.ranges.notOnDefault.HasAncestor(commit, target)
 }

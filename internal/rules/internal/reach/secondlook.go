@@ -11,21 +11,24 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A secondLook notices what changed while the working trees were read. Work that
-// was committed or stashed in between would be neither in a tip nor in a status.
+// A secondLook notices what changed while the working trees were read. Suppose someone commits a file
+// after the refs were listed and before "git status" ran. The refs then lack the commit and the status is
+// clean, so without a second look the work would be seen nowhere.
 type secondLook struct {
 	*repository
-	// statuses has each site's status, whose files were compared with the commit that it names.
+	// statuses has the "git status" of each worktree. A status names the HEAD that it compared the files with.
 	statuses map[*forest.Site]inquiry.Got[parse.Status]
 }
 
-// run gives a reason to each site whose HEAD or refs are not what they were.
+// run gives a reason to each worktree whose HEAD or refs have changed since they were first read.
 func (look *secondLook) run(t *inquiry.Task) {
 	t.Together(look.recheckRefs, look.recheckHeads)
 }
 
+// recheckRefs lists the refs again. A change to a local ref in scope is a reason. A change to a tracking
+// ref, as by a background fetch, is a reason only if it takes evidence away.
 func (look *secondLook) recheckRefs(t *inquiry.Task) {
-	q := refsQuestion(look.forest, look.lean)
+	q := refsQuestion(look.forest, look.refPatterns)
 	q.Again = true
 	now := inquiry.Get(t, look.common, q, func(s string) ([]parse.Ref, error) {
 		if s == look.refs.Answer.Stdout {
@@ -45,35 +48,42 @@ func (look *secondLook) recheckRefs(t *inquiry.Task) {
 		look.ledger(look.forest.Root).Add(forest.Changed("a branch, a tag or the stash"), look.refs.Answer, now.Answer)
 	}
 	after := newRefList(now)
-	look.recheckSupports(t, after)
+	look.recheckDependencies(t, after)
 	look.recheckStash(t, after)
 }
 
-// recheckSupports makes each site busy that rests on a commit which a ref has let go of.
-// A tracking ref that moved forward lets go of nothing.
-func (look *secondLook) recheckSupports(t *inquiry.Task, now refList) {
-	left, held := graph.Set{}, graph.Set{}
+// recheckDependencies gives a reason to each worktree whose proof depends on a commit that has lost its
+// ref.
+//
+//	  C        origin/login, before
+//	 /
+//	A---B      origin/login, after a forced update was fetched
+//
+// The range from the old positions of the refs that moved, less what the tracking refs reach now, is C. A
+// worktree at C has lost its evidence. If origin/login had moved forward from C, the range would be empty.
+func (look *secondLook) recheckDependencies(t *inquiry.Task, now refList) {
+	oldPositions, onRemotes := graph.Set{}, graph.Set{}
 	for _, ref := range look.refs.Value {
 		if ref.Type == "commit" && now.byName[ref.Name].ID != ref.ID && !isPin(ref.Name) {
-			left[ref.ID] = true
+			oldPositions[ref.ID] = true
 		}
 	}
 	for _, ref := range now.Value {
 		believed := look.records.Current(ref.Name) || ref.ID != look.refs.byName[ref.Name].ID
 		if ref.Type == "commit" && ref.Target == "" && look.records.IsRecord(ref.Name) && believed {
-			held[ref.ID] = true
+			onRemotes[ref.ID] = true
 		}
 	}
-	lost := graph.Ask(t, look.common, look.git, "", left, held)
-	for s, ids := range look.supports {
+	lost := graph.Ask(t, look.common, look.git, "", oldPositions, onRemotes)
+	for s, ids := range look.dependsOn {
 		if slices.ContainsFunc(ids, lost.Has) {
 			look.ledger(s).Add(forest.Changed("a ref that its proof rests on"), append(slices.Clip(lost.Answers()), look.refs.Answer, now.Answer)...)
 		}
 	}
 }
 
-// recheckStash makes every working tree busy if the newest stash entry was popped. It
-// may have gone into one that had been read, and the stash does not say which.
+// recheckStash gives every worktree a reason if the newest stash entry has disappeared. It may have been
+// popped into a working tree that was already read, and git does not record which one.
 func (look *secondLook) recheckStash(t *inquiry.Task, now refList) {
 	before, after := look.refs.byName["refs/stash"].ID, now.byName["refs/stash"].ID
 	if before == "" || before == after {
@@ -87,12 +97,14 @@ func (look *secondLook) recheckStash(t *inquiry.Task, now refList) {
 		}
 	}
 	for _, s := range look.scope.Sites {
-		if told := s == look.forest.Root && look.scope.Shared; s.Tree && !told {
+		if reported := s == look.forest.Root && look.scope.Shared; s.Tree && !reported {
 			look.ledger(s).Add(forest.Changed("the stash"), look.refs.Answer, now.Answer)
 		}
 	}
 }
 
+// recheckHeads gives a reason to each worktree whose HEAD has moved, or whose status was taken against
+// another HEAD.
 func (look *secondLook) recheckHeads(t *inquiry.Task) {
 	known, l := look.forest.Known(), look.forest.Root.Ledger()
 	if look.scope.Alone {

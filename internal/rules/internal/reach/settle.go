@@ -10,8 +10,9 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// Settle gives each site its reasons or its witness. It is called after the working
-// trees were read, with their statuses, and first looks at the tips once more.
+// Settle gives each worktree its reasons, or else the witness that its commits exist elsewhere. Call it
+// after the working trees were read, with their statuses: it first checks that no tip has moved in the
+// meantime.
 func (r *Result) Settle(t *inquiry.Task, statuses map[*forest.Site]inquiry.Got[parse.Status]) {
 	repo := r.repo
 	if repo.common.Settled() {
@@ -22,7 +23,7 @@ func (r *Result) Settle(t *inquiry.Task, statuses map[*forest.Site]inquiry.Got[p
 	for _, tip := range r.Tips {
 		tips[tip.Site] = append(tips[tip.Site], tip)
 	}
-	explain := &explainer{repository: repo, ranges: r.ranges, evidence: r.evidence, history: r.history, pushesToURL: repo.branchesThatPushToURL()}
+	explain := &explainer{repository: repo, ranges: r.ranges, evidence: r.evidence, authorship: r.authorship, pushesToURL: repo.branchesThatPushToURL()}
 	for _, s := range repo.scope.Sites {
 		site := r.Sites[s]
 		site.Adopt(repo.common)

@@ -10,46 +10,53 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A Tip is something that reaches commits.
+// A Tip is something that keeps commits alive: a branch, a detached HEAD, another ref, a stash entry or a
+// reflog entry.
 type Tip struct {
 	Kind report.HoldingKind
-	// Name is what a person calls it, and Ref its full name if it is a ref.
+	// Name is the short name, such as login or stash@{1}. Ref is the full name, such as refs/heads/login, if
+	// the tip is a ref.
 	Name, Ref string
-	// ID is the commit, or the object if it leads to no commit.
+	// ID is the id of the commit. If the tip leads to no commit, as a tag of a blob does not, it is the id of
+	// that object.
 	ID   string
 	Site *forest.Site
 
 	Disposition report.Disposition
-	// Code is that of its reason, if it has one.
+	// Code is the code of the tip's reason. It is empty if the tip gives no reason.
 	Code verdict.Code
-	// Message says where its work is, unless some ref elsewhere simply reaches it.
+	// Message says where the tip's work is. It is empty in the plain case that a ref of a remote reaches the
+	// commit.
 	Message string
 	Time    int64
 	// LandedOn is the target that has its work, such as origin/main, if one does.
 	LandedOn string
-	// TagObject is the id of an annotated tag which is at risk itself, whatever holds its commit.
+	// TagObject is the id of an annotated tag that is at risk itself, even if its commit is pushed.
 	TagObject string
 
 	// shared marks a tip that belongs to the clone and outlives any worktree.
 	shared bool
-	// reflog marks a commit that only a reflog may reach.
+	// reflog marks a tip that comes from a reflog entry.
 	reflog bool
-	// leftBehind marks such a commit that a detached HEAD was at before a checkout.
+	// leftBehind marks a reflog entry whose commit a checkout moved a detached HEAD away from.
 	leftBehind bool
-	// pin marks a ref of the trash.
+	// pin marks a ref of the trash. See isPin.
 	pin bool
-	// branch is the local branch that it is, or that a stash entry was made on.
+	// branch is the name of the local branch. For a stash entry it is the branch that the entry was made on.
 	branch string
-	// object is what the ref itself holds, which for an annotated tag is not ID.
-	object  parse.Object
+	// object is what the ref points to directly. For an annotated tag its id is that of the tag object, and
+	// differs from ID.
+	object parse.Object
+	// restsOn names the evidence for the tip, in the words that the proof uses.
 	restsOn string
-	// byContent marks a tip whose commits are only here, and whose content is not.
+	// byContent marks a tip whose commits exist only here, but whose changes exist elsewhere.
 	byContent bool
-	// from are the answers that bear on this tip alone.
+	// from has the answers that concern only this tip.
 	from []probe.Answer
 }
 
-// newTip completes a tip that is not yet judged. Its object is a commit unless it says otherwise.
+// newTip fills in the derived fields of a tip that is not judged yet. An object with no type is taken to
+// be a commit.
 func newTip(tip Tip) *Tip {
 	tip.ID = tip.object.ID
 	tip.Disposition = report.Undetermined
@@ -62,8 +69,8 @@ func newTip(tip Tip) *Tip {
 	return &tip
 }
 
-// place records that the tip's commits are elsewhere, and what that rests on.
-func (tip *Tip) place(d report.Disposition, restsOn string) {
+// markElsewhere records that the tip's commits exist elsewhere, and names the evidence.
+func (tip *Tip) markElsewhere(d report.Disposition, restsOn string) {
 	tip.Disposition = d
 	tip.restsOn = restsOn
 }
@@ -81,7 +88,7 @@ func commitsOf(tips []*Tip) []string {
 	return ids
 }
 
-// tagObjects returns the annotated tags that the tips hold.
+// tagObjects returns the ids of the annotated tags among the tips.
 func tagObjects(tips []*Tip) graph.Set {
 	tags := graph.Set{}
 	for _, tip := range tips {
@@ -92,7 +99,7 @@ func tagObjects(tips []*Tip) graph.Set {
 	return tags
 }
 
-// peelTags points each tip that is an annotated tag at what it tags.
+// peelTags sets the ID of each annotated tag to that of the object which it tags.
 func peelTags(tips []*Tip, e *evidence.Evidence) {
 	for _, tip := range tips {
 		if object := e.Peeled(tip.object.ID); tip.object.Type == "tag" && object.ID != "" {

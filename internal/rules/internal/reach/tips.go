@@ -14,6 +14,7 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
+// perWorktree has the prefixes of the refs of which each worktree has its own.
 var perWorktree = []string{"refs/worktree/", "refs/bisect/", "refs/rewritten/"}
 
 func hasPrefix(name string, prefixes ...string) bool {
@@ -26,8 +27,9 @@ type tipFinder struct {
 	tips []*Tip
 }
 
-// findTips lists the HEADs, the refs that record no remote, the stash and the
-// autostashes. It includes tips that are out of scope: one may still explain another.
+// findTips lists the HEADs, the refs other than remote-tracking ones, the stash entries and the
+// autostashes. It includes tips that are out of scope, because they affect the others: a detached HEAD is
+// judged differently if a tag reaches its commit.
 func findTips(t *inquiry.Task, repo *repository) []*Tip {
 	f := &tipFinder{repository: repo}
 	f.addAll(t)
@@ -40,7 +42,7 @@ func (f *tipFinder) addAll(t *inquiry.Task) {
 	root := f.forest.Root
 	checkedOut := map[string]string{}
 	for _, s := range f.forest.Known() {
-		if f.lean == nil || f.sites[s] != nil {
+		if f.refPatterns == nil || f.sites[s] != nil {
 			f.addHead(s)
 		}
 		checkedOut[s.Admin.Branch] = s.Admin.Head()
@@ -71,19 +73,21 @@ func (f *tipFinder) addRef(s *forest.Site, ref parse.Ref, shared bool) {
 	f.addTip(tip)
 }
 
-// addPin leaves out the pins of reflog entries, which are many and which nobody asks about.
+// addPin adds a ref of the trash. It skips the pins of reflog entries, because there are many and no
+// caller needs them.
 func (f *tipFinder) addPin(ref parse.Ref) {
 	if f.scope.Shared && ref.Type == "commit" && !strings.Contains(ref.Name, "/log/") {
 		f.addTip(Tip{Kind: report.DetachedHolding, Name: ref.Name, Ref: ref.Name, Site: f.forest.Root, object: ref.Object, shared: true, pin: true})
 	}
 }
 
+// addHead adds the HEAD of a worktree, as its branch or as a detached HEAD.
 func (f *tipFinder) addHead(s *forest.Site) {
 	a := s.Admin
 	head := a.Special["HEAD"]
 	switch {
 	case !f.forest.Heads.Settled():
-	case head.ID == "" && a.Branch != "" && !f.refs.has(a.Branch): // unborn
+	case head.ID == "" && a.Branch != "" && !f.refs.has(a.Branch): // a branch with no commits yet
 	case head.Type != "commit":
 		f.ledger(s).Add(refused("HEAD names no commit that git can read"), f.forest.Heads.Answers...)
 	case a.Branch == "":
@@ -96,7 +100,8 @@ func (f *tipFinder) addHead(s *forest.Site) {
 	}
 }
 
-// addStash lists every entry: refs/stash itself reaches only the newest.
+// addStash adds every stash entry. They come from the reflog of refs/stash, since the ref itself reaches
+// only the newest.
 func (f *tipFinder) addStash(t *inquiry.Task) {
 	top, root := f.refs.byName["refs/stash"], f.forest.Root
 	own := !f.scope.Shared && f.scope.OwnStash != nil && len(f.scope.Sites) > 0
@@ -109,7 +114,8 @@ func (f *tipFinder) addStash(t *inquiry.Task) {
 	l := f.ledger(root)
 	entries := inquiry.Get(t, l, f.git.Question(probe.Reflog, top.Name), parse.Reflog)
 	if !f.forest.Reftable() {
-		// Git says nothing of a reflog that it cannot read, or of an entry whose commit is gone.
+		// Git silently skips a reflog that it cannot read, and an entry whose commit is gone. So count the lines
+		// of the file too.
 		log := l.Read(t, f.forest.RefDir(f.forest.Root.Admin)+"/logs/refs/stash")
 		if entries.OK && strings.Count(log.Value.Text, "\n") > len(entries.Value) {
 			l.Add(refused("git lists fewer stash entries than its log has"), entries.Answer, log.Answer)
@@ -127,7 +133,8 @@ func (f *tipFinder) addStash(t *inquiry.Task) {
 	}
 }
 
-// addOwnRefs adds the refs that only a linked worktree's own git directory shows.
+// addOwnRefs adds the per-worktree refs of a linked worktree, such as refs/bisect/bad. Git lists them only
+// when it runs in that worktree.
 func (f *tipFinder) addOwnRefs(t *inquiry.Task, s *forest.Site) {
 	l := f.ledger(s)
 	if s == f.forest.Root {
@@ -142,7 +149,8 @@ func (f *tipFinder) addOwnRefs(t *inquiry.Task, s *forest.Site) {
 			return
 		}
 	}
-	// One shared ref is asked for too, so that a whole answer is never empty.
+	// Ask for one shared ref too. Then a complete answer is never empty, and cannot be confused with that of a
+	// git that died.
 	patterns := perWorktree
 	if i := slices.IndexFunc(f.refs.Value, func(ref parse.Ref) bool { return !hasPrefix(ref.Name, perWorktree...) }); i >= 0 {
 		patterns = append(slices.Clone(perWorktree), f.refs.Value[i].Name)
@@ -160,6 +168,8 @@ func (f *tipFinder) addOwnRefs(t *inquiry.Task, s *forest.Site) {
 	}
 }
 
+// addAutostashes adds the changes that a paused merge or rebase has put aside with --autostash. They are
+// not in the stash.
 func (f *tipFinder) addAutostashes(t *inquiry.Task, s *forest.Site) {
 	ids := []string{s.Admin.Special["MERGE_AUTOSTASH"].ID}
 	var from []probe.Answer

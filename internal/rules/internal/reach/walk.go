@@ -12,51 +12,65 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// ranges are the tips' commits that the walks found. Either is nil if git refused.
+// ranges has the commits of the tips that the two walks found. A range is nil if git failed.
 type ranges struct {
-	// offDefault has those that no default branch reaches. It is also nil if there is no default branch.
-	offDefault *graph.Graph
-	// local has those that no evidence reaches.
+	// notOnDefault has the commits that no default branch reaches. It is also nil if there is no default
+	// branch.
+	notOnDefault *graph.Graph
+	// local has the commits that no evidence reaches, and that may therefore exist only here.
 	local *graph.Graph
 }
 
-// A walker holds the tips against the strong evidence.
+// A walker compares the tips with the strong evidence.
 type walker struct {
 	*repository
 	evidence *evidence.Evidence
 	tips     []*Tip
 }
 
-// walk places the tips that strong evidence reaches, and finds the commits of the
-// others. It takes two walks: one against the default branches, which places most
-// tips and tells integrated from published, and one for what is left, against everything.
+// walk marks the tips that strong evidence reaches as safe, and finds the commits of the other tips.
+//
+//	        F      origin/next
+//	       /
+//	  C---D---E    login is at E, and origin/login at C
+//	 /
+//	A---B          origin/main
+//
+// The first walk is "login ^origin/main", and gives C, D and E. A tip that is not in that range is
+// integrated. The range contains origin/login, so C is known to be pushed without asking git again. That
+// leaves D and E.
+//
+// The first walk never met origin/next, which may reach some of what is left. So the second walk is "login
+// ^origin/next ^C", and gives only E.
 func walk(t *inquiry.Task, repo *repository, e *evidence.Evidence, tips []*Tip) ranges {
 	w := &walker{repository: repo, evidence: e, tips: tips}
-	offDefault := w.walkOffDefault(t)
+	notOnDefault := w.walkNotOnDefault(t)
 	reachedBy, reached := map[string]string{}, graph.Set{}
 	for _, id := range e.Commits.Sorted() {
-		offDefault.Visit(id, reached, func(c parse.Commit) bool {
+		notOnDefault.Visit(id, reached, func(c parse.Commit) bool {
 			reachedBy[c.ID] = e.Named[id]
 			return true
 		})
 	}
-	open := w.placeTips(offDefault, reachedBy)
+	open := w.markSafeTips(notOnDefault, reachedBy)
 	stop := maps.Clone(e.Commits)
-	if offDefault != nil {
-		maps.DeleteFunc(stop, func(id string, _ bool) bool { return e.Defaults[id] != "" || offDefault.Has(id) })
-		rest := offDefault.Without(reached)
-		// The first walk is the whole answer unless there is evidence that it did not meet.
+	if notOnDefault != nil {
+		maps.DeleteFunc(stop, func(id string, _ bool) bool { return e.Defaults[id] != "" || notOnDefault.Has(id) })
+		rest := notOnDefault.Without(reached)
+		// If the first walk met all the evidence, no second walk is needed.
 		if len(stop) == 0 && len(w.bare.Refs) == 0 {
-			return ranges{offDefault: offDefault, local: rest}
+			return ranges{notOnDefault: notOnDefault, local: rest}
 		}
-		// Its boundary stands for the default branches.
-		maps.Copy(stop, rest.Edge())
+		// The second walk stops where the remaining commits end. That replaces the default branches and the
+		// evidence that the first walk met.
+		maps.Copy(stop, rest.OutsideParents())
 	}
-	return ranges{offDefault: offDefault, local: w.walkLocal(t, open, stop)}
+	return ranges{notOnDefault: notOnDefault, local: w.walkLocal(t, open, stop)}
 }
 
-// placeTips places the tips that need no second walk, and returns the commits of the others.
-func (w *walker) placeTips(offDefault *graph.Graph, reachedBy map[string]string) graph.Set {
+// markSafeTips marks the tips that are known to be safe after the first walk, and returns the commits of
+// the others.
+func (w *walker) markSafeTips(notOnDefault *graph.Graph, reachedBy map[string]string) graph.Set {
 	e, open := w.evidence, graph.Set{}
 	inBare := map[string]string{}
 	for _, ref := range w.bare.Refs {
@@ -66,11 +80,11 @@ func (w *walker) placeTips(offDefault *graph.Graph, reachedBy map[string]string)
 		named := cmp.Or(inBare[tip.object.ID], e.Named[tip.object.ID], inBare[tip.ID], e.Named[tip.ID])
 		switch {
 		case e.Defaults[tip.ID] != "":
-			tip.place(report.Integrated, e.Defaults[tip.ID])
-		case offDefault != nil && w.walked(tip) && !offDefault.Has(tip.ID):
-			tip.place(report.Integrated, w.evidence.DefaultBranches())
+			tip.markElsewhere(report.Integrated, e.Defaults[tip.ID])
+		case notOnDefault != nil && w.inFirstWalk(tip) && !notOnDefault.Has(tip.ID):
+			tip.markElsewhere(report.Integrated, w.evidence.DefaultBranches())
 		case cmp.Or(named, reachedBy[tip.ID]) != "":
-			tip.place(report.Published, cmp.Or(named, reachedBy[tip.ID]))
+			tip.markElsewhere(report.Published, cmp.Or(named, reachedBy[tip.ID]))
 		case tip.object.Type == "commit":
 			open[tip.ID] = true
 		}
@@ -78,26 +92,30 @@ func (w *walker) placeTips(offDefault *graph.Graph, reachedBy map[string]string)
 	return open
 }
 
-// walked reports whether a tip takes part in the walk against the default branches.
-func (w *walker) walked(tip *Tip) bool {
+// inFirstWalk reports whether a tip takes part in the walk against the default branches. A pushed branch
+// or HEAD does, because the report says whether it is integrated. A tag that the evidence names directly
+// does not.
+func (w *walker) inFirstWalk(tip *Tip) bool {
 	listed := tip.Kind == report.BranchHolding || tip.Kind == report.DetachedHolding
 	return tip.object.Type == "commit" && w.evidence.Defaults[tip.ID] == "" && (listed || w.evidence.Named[tip.ID] == "")
 }
 
-func (w *walker) walkOffDefault(t *inquiry.Task) *graph.Graph {
+func (w *walker) walkNotOnDefault(t *inquiry.Task) *graph.Graph {
 	defaults, from := w.evidence.DefaultCommits(), graph.Set{}
 	if len(defaults) == 0 {
 		return nil
 	}
 	for _, tip := range w.tips {
-		if w.walked(tip) {
+		if w.inFirstWalk(tip) {
 			from[tip.ID] = true
 		}
 	}
 	return graph.Ask(t, w.common, w.git, "", from, defaults)
 }
 
-// walkLocal asks with the bare first, and without it if that fails.
+// walkLocal makes the second walk. The refs of the sibling bare repository stop it too, for which git must
+// read that repository's objects. If that fails, the bare repository is distrusted and the walk is made
+// without it.
 func (w *walker) walkLocal(t *inquiry.Task, open, stop graph.Set) *graph.Graph {
 	if len(w.bare.Refs) > 0 && len(open) > 0 {
 		withBare, l := maps.Clone(stop), w.forest.Root.Ledger()

@@ -6,14 +6,24 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 )
 
-// clearByWeakSources clears what the weak sources reach, unless a source leads to a commit that was made here.
-// It returns what each cleared commit rests on.
+// clearByWeakSources removes from j.local the commits that weak evidence reaches. It returns, for each of
+// them, the words that name the evidence. A weak source is ignored completely if it reaches a commit that
+// was made here.
+//
+//	  C---D      FETCH_HEAD, after "git fetch origin <id of D>"
+//	 /
+//	A---B        origin/main
+//
+// If someone else made C and D, they can only have come from a remote, and both are cleared. If C was made
+// here, neither is cleared: git writes the same line to FETCH_HEAD when it already has the commit, without
+// getting anything from the remote.
 func (j *judge) clearByWeakSources(t *inquiry.Task) map[string]string {
-	weak := j.evidence.Weak(j.history.reflog.Value)
-	// A source may lie beyond every tip. That matters only for a commit the reflog does not show being made.
+	weak := j.evidence.Weak(j.authorship.reflog.Value)
+	// A weak source may be a descendant of the tips, so it takes another walk to see what it reaches. Skip
+	// that walk if the reflog shows that every open commit was made here.
 	unexplained := j.local.Reach(j.openTips()...)
-	for _, e := range j.history.reflog.Value {
-		if madeBy(e) {
+	for _, e := range j.authorship.reflog.Value {
+		if createsCommit(e) {
 			delete(unexplained, e.ID)
 		}
 	}
@@ -28,19 +38,19 @@ func (j *judge) clearByWeakSources(t *inquiry.Task) map[string]string {
 	if reached == nil {
 		return nil
 	}
-	shared := graph.Set{}
+	candidates := graph.Set{}
 	for _, c := range reached.Listed() {
 		if reached.Has(c.ID) && j.local.Has(c.ID) {
-			shared[c.ID] = true
+			candidates[c.ID] = true
 		}
 	}
-	tainted := reached.LeadingTo(j.history.madeHere(t, shared, j.tips, j.local))
+	reachesOwnWork := reached.LeadingTo(j.authorship.madeHere(t, candidates, j.tips, j.local))
 	if !j.common.Settled() {
 		return nil
 	}
 	cleared, seen := map[string]string{}, graph.Set{}
 	for _, s := range weak {
-		if !tainted[s.ID] {
+		if !reachesOwnWork[s.ID] {
 			reached.Visit(s.ID, seen, func(c parse.Commit) bool {
 				cleared[c.ID] = s.What
 				j.local.Remove(c.ID)

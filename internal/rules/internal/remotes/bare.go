@@ -12,25 +12,26 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// A Bare is the bare repository beside the clone. The zero value means that there is none.
+// A Bare is the sibling bare repository: ../.bare beside the clone, or the one that --bare names. The zero
+// value means that there is none.
 type Bare struct {
-	// Report is what the report says of it, or nil if there is none.
+	// Report is the bare repository's entry in the report, or nil if there is none.
 	Report *report.Bare
-	// Refs are its refs, for as long as it is trusted.
+	// Refs are the bare repository's refs. They are dropped when it is distrusted.
 	Refs []parse.Ref
 	note func(string)
 }
 
-// Distrust makes the bare count for nothing, and says why in a note.
+// Distrust stops the bare repository from counting as evidence, and says why in a note.
 func (b *Bare) Distrust(why string) {
 	b.Report.Distrust = why
 	b.Refs = nil
 	b.note("the bare repository " + words.Name(b.Report.Path) + " proves nothing, so the clone's own answer decides: " + why)
 }
 
-// ReadBare lists the refs of the sibling bare, or of the chosen directory if that is
-// not "". Its failures are no reasons: the clone's own answer then decides, and a
-// note says so. Only the answers of a trusted bare go into common.
+// ReadBare lists the refs of ../.bare, or of the directory chosen if that is not empty. If the bare
+// repository cannot be read or is not independent, that gives a note and not a reason: the clone is then
+// judged without it. The answers are added to common only if the bare repository is trusted.
 func (c Clone) ReadBare(t *inquiry.Task, common *inquiry.Ledger, chosen string) *Bare {
 	if c.Forest.Super != nil {
 		return &Bare{}
@@ -57,7 +58,8 @@ func (c Clone) ReadBare(t *inquiry.Task, common *inquiry.Ledger, chosen string) 
 	return bare
 }
 
-// askBare asks the bare alone. With the object stores joined, a dangling ref of its would look valid.
+// askBare lists the refs with git running in the bare repository alone. If git could also see the clone's
+// objects, a ref whose commit is missing from the bare repository would look valid.
 func (c Clone) askBare(t *inquiry.Task, l *inquiry.Ledger, dir string) (refs []parse.Ref, distrust string) {
 	if why := c.distrustOfBare(t, l, dir); why != "" {
 		return nil, why

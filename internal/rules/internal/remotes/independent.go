@@ -12,7 +12,7 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// Why a repository on this disk is distrusted.
+// These are reasons to distrust a repository on this machine.
 const (
 	unreadable  = "its directory could not be read"
 	livesInside = "it lives inside this clone or one of its worktrees"
@@ -20,8 +20,9 @@ const (
 	partial     = "it is a partial clone"
 )
 
-// distrustOfRepository is the one test of independence, for a local remote and for the sibling bare.
-// It says why the repository with this git directory would not have all its commits without the clone.
+// distrustOfRepository says why the repository with this git directory would lack commits or files once
+// the clone is deleted, or returns "". It is the test for both a local remote and the sibling bare
+// repository.
 func (c Clone) distrustOfRepository(t *inquiry.Task, l *inquiry.Ledger, gitDir string) string {
 	if why := c.distrustOfPlace(t, l, gitDir); why != "" {
 		return why
@@ -41,8 +42,9 @@ func (c Clone) distrustOfRepository(t *inquiry.Task, l *inquiry.Ledger, gitDir s
 	return ""
 }
 
-// distrustOfPlace says why a real path would go together with the clone. A bind mount, a second
-// drive letter or another letter case spell the same directory differently, so identities are compared too.
+// distrustOfPlace says why a real path would be deleted together with the clone, or returns "". A bind
+// mount, a second drive letter or another letter case gives one directory several paths, so it also
+// compares the identities of the directories on disk.
 func (c Clone) distrustOfPlace(t *inquiry.Task, l *inquiry.Ledger, where string) string {
 	wiped := "it lies under " + words.Name(c.Wipe) + ", and would be wiped with it"
 	switch {
@@ -65,6 +67,7 @@ func (c Clone) distrustOfPlace(t *inquiry.Task, l *inquiry.Ledger, where string)
 	return livesInside
 }
 
+// orWiped returns the end of the message about borrowed objects, for a reading with [Clone.Wipe].
 func (c Clone) orWiped() string {
 	if c.Wipe == "" {
 		return ""
@@ -72,7 +75,7 @@ func (c Clone) orWiped() string {
 	return ", or from elsewhere under " + words.Name(c.Wipe)
 }
 
-// directories returns the tops of all that goes when the clone does.
+// directories returns the top directories of everything that is deleted with the clone.
 func (c Clone) directories() []string {
 	f := c.Forest
 	dirs := []string{f.Dir, f.Common}
@@ -98,7 +101,8 @@ func identify(t *inquiry.Task, l *inquiry.Ledger, names ...string) inquiry.Got[[
 	return inquiry.Get(t, l, q, parse.Identities(len(names)))
 }
 
-// isInside reports whether a path lies in what is being judged, by its name here or in a container.
+// isInside reports whether a path lies in the clone, in one of its worktrees or in [Clone.Outer]. It also
+// recognizes the path that the clone has inside a container, if a worktree was registered from there.
 func (c Clone) isInside(p string) bool {
 	f := c.Forest
 	if f.Holder(p) != nil || paths.Within(f.Common, p) || slices.ContainsFunc(c.Outer, func(dir string) bool { return paths.Within(dir, p) }) {
@@ -115,7 +119,9 @@ func (c Clone) isInside(p string) bool {
 	return false
 }
 
-// borrows reports whether an object directory is, or has an alternate, inside the clone.
+// borrows reports whether an object directory depends on the clone: it lies inside the clone, or its
+// info/alternates leads there, as after "git clone --shared". A directory that cannot be read is assumed
+// to depend on the clone.
 func (c Clone) borrows(t *inquiry.Task, l *inquiry.Ledger, objects string, depth int) bool {
 	const gitsOwnLimit = 5
 	found := l.Resolve(t, objects).Value

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// Tracking returns the ref in which git records the remote's ref, or "" if its refspecs give none.
+// Tracking returns the tracking ref for a ref of the remote, or "" if the refspecs give none. With the
+// default refspec, refs/heads/main gives refs/remotes/origin/main.
 func (m *Remote) Tracking(ref string) string {
 	tracking := ""
 	for _, spec := range m.Fetch {
@@ -20,8 +21,9 @@ func (m *Remote) Tracking(ref string) string {
 	return tracking
 }
 
-// Source returns the remote's ref that a local ref tracks, or "" if it tracks none.
-func (m *Remote) Source(tracking string) string {
+// RemoteRef is the reverse of [Remote.Tracking]: refs/remotes/origin/main gives refs/heads/main. It
+// returns "" if the ref is not a tracking ref of this remote.
+func (m *Remote) RemoteRef(tracking string) string {
 	for _, spec := range m.Fetch {
 		from, to, _ := strings.Cut(strings.TrimPrefix(spec, "+"), ":")
 		if ref := substitute(to, from, tracking); ref != "" && !isOwnRef(tracking) {
@@ -34,7 +36,8 @@ func (m *Remote) Source(tracking string) string {
 	return ""
 }
 
-// Trackings returns every ref in which a fetch records the remote's ref.
+// Trackings returns every tracking ref for a ref of the remote. There are several if more than one refspec
+// matches.
 func (m *Remote) Trackings(ref string) []string {
 	if m.Tracking(ref) == "" {
 		return nil
@@ -49,20 +52,22 @@ func (m *Remote) Trackings(ref string) []string {
 	return all
 }
 
-// Refreshes reports whether a plain fetch renews a tracking ref, or would prune it.
+// Refreshes reports whether the refspecs cover a tracking ref, so that a plain "git fetch --prune" updates
+// or deletes it.
 func (m *Remote) Refreshes(tracking string) bool {
-	return slices.Contains(m.Trackings(m.Source(tracking)), tracking)
+	return slices.Contains(m.Trackings(m.RemoteRef(tracking)), tracking)
 }
 
-// isOwnRef reports whether local commands write such a ref too, as they do under
-// a mirror's refspec. It then says nothing about the remote.
+// isOwnRef reports whether local commands write a ref of this name. A mirror fetches into refs/heads/main,
+// but "git commit" moves that ref too, so it says nothing about the remote.
 func isOwnRef(ref string) bool {
 	kind, _, _ := strings.Cut(strings.TrimPrefix(ref, "refs/"), "/")
 	return !strings.HasPrefix(ref, "refs/") ||
 		slices.Contains([]string{"heads", "tags", "notes", "stash", "replace", "worktree", "bisect", "rewritten"}, kind)
 }
 
-// substitute maps name from one side of a refspec to the other, or returns "".
+// substitute maps a name from one side of a refspec to the other, or returns "" if the pattern does not
+// match. For example, refs/heads/* and refs/remotes/origin/* map refs/heads/a to refs/remotes/origin/a.
 func substitute(pattern, replacement, name string) string {
 	prefix, suffix, wild := strings.Cut(pattern, "*")
 	if !wild && name == pattern {
@@ -70,7 +75,7 @@ func substitute(pattern, replacement, name string) string {
 	}
 	rest, hasPrefix := strings.CutPrefix(name, prefix)
 	middle, hasSuffix := strings.CutSuffix(rest, suffix)
-	// "refs/*" mirrors every namespace, those of local tools included.
+	// The refspec refs/*:refs/* covers the refs of local tools too, so it makes no ref a tracking ref.
 	if !wild || !hasPrefix || !hasSuffix || pattern == "refs/*" && replacement == pattern {
 		return ""
 	}
@@ -80,27 +85,31 @@ func substitute(pattern, replacement, name string) string {
 // Prefetched is where git maintenance keeps what it fetched in the background.
 const Prefetched = "refs/prefetch/"
 
-// Tracker returns the remote whose side a ref records. If a distrusted one could have written it, that one.
-func (list List) Tracker(ref string) *Remote {
+// RemoteOf returns the remote to which a tracking ref belongs, or nil. If the refspecs of several remotes
+// cover the ref, a distrusted remote wins, because it may be the one that wrote the ref.
+func (list List) RemoteOf(ref string) *Remote {
 	var found *Remote
 	for _, m := range list {
-		if m.Source(ref) != "" && (found == nil || !m.Trusted()) {
+		if m.RemoteRef(ref) != "" && (found == nil || !m.Trusted()) {
 			found = m
 		}
 	}
 	return found
 }
 
+// fetchedByCI reports whether a ref is one into which GitHub Actions or GitLab CI fetches the commit to
+// build.
 func fetchedByCI(ref string) bool {
 	return strings.HasPrefix(ref, "refs/remotes/pull/") || strings.HasPrefix(ref, "refs/pipelines/")
 }
 
-// IsRecord reports whether a ref records a trusted remote's side, and so is no tip.
+// IsRecord reports whether a ref records what a trusted remote has, as origin/main does. Such a ref is not
+// local work.
 func (list List) IsRecord(ref string) bool {
 	if rest, ok := strings.CutPrefix(ref, Prefetched); ok {
 		ref = "refs/" + rest
 	}
-	if m := list.Tracker(ref); m != nil {
+	if m := list.RemoteOf(ref); m != nil {
 		return m.Trusted()
 	}
 	return fetchedByCI(ref)

@@ -1,14 +1,17 @@
-// Package remotes says which other repositories a clone knows, and whether each
-// would outlive it.
+// Package remotes says which other repositories a clone knows, and whether each would still have its
+// commits after the clone is deleted.
 //
-//  1. [Clone.Read] lists the remotes in the config, and rewrites their URLs (url.go).
-//  2. A URL on this machine is followed as git would, from each worktree (resolve.go).
-//  3. What it leads to must be independent of the clone (independent.go). A remote
-//     that is not is distrusted, and nothing that it has counts.
-//  4. [Clone.ReadBare] puts the sibling bare to the same test, and lists its refs (bare.go).
-//  5. The refspecs say which local ref records which ref of a remote (refspec.go).
+// A remote on another machine is trusted. A remote on this machine may not be: a push to ./backup.git
+// inside the clone saves nothing. Such a remote is distrusted, and its tracking refs are no evidence.
 //
-// What a remote is known to have is the matter of package evidence.
+//  1. [Clone.Read] lists the remotes in the config, and applies insteadOf to their URLs (url.go).
+//  2. A URL on this machine is followed to a repository as git would follow it, from each worktree
+//     (resolve.go).
+//  3. That repository must be independent of the clone (independent.go).
+//  4. [Clone.ReadBare] applies the same test to the sibling bare repository, and lists its refs (bare.go).
+//  5. The refspecs say which tracking ref records which ref of a remote (refspec.go).
+//
+// Package evidence then works out what each trusted remote has.
 package remotes
 
 import (
@@ -23,38 +26,41 @@ import (
 // A Remote is a configured remote.
 type Remote struct {
 	Name string
-	// URLs are those it fetches from and then those it pushes to, after insteadOf.
+	// URLs has the fetch URLs and then the push URLs, after insteadOf was applied.
 	URLs []string
-	// PushURLs are those that it pushes to.
+	// PushURLs are the URLs that "git push" uses. They are the fetch URLs unless the config sets others.
 	PushURLs []string
-	Fetch    []string
-	// Default is the name of its default branch, if a tracking ref shows one. Package evidence sets it.
+	// Fetch has the fetch refspecs, such as +refs/heads/*:refs/remotes/origin/*.
+	Fetch []string
+	// Default is the name of the remote's default branch, if a tracking ref shows one. Package evidence sets
+	// it.
 	Default string
-	// Distrust says why it proves nothing.
+	// Distrust says why the remote proves nothing, such as "it is shallow". It is empty for a trusted remote.
 	Distrust string
 }
 
-// Trusted reports whether what the remote has counts as elsewhere.
+// Trusted reports whether a commit that the remote has counts as existing elsewhere.
 func (m *Remote) Trusted() bool { return m.Distrust == "" }
 
-// A List has a repository's remotes, the one that people mean by default first.
+// A List has the remotes of a repository. remote.pushDefault comes first, then origin, then the others.
 type List []*Remote
 
-// A Clone is the repository whose remotes are read, and which they must outlive.
+// A Clone is the repository whose remotes are read. A remote is trusted only if it would survive the
+// deletion of the clone.
 type Clone struct {
 	Forest *forest.Forest
-	// Outer are the directories that would go together with a submodule.
+	// Outer is set for a submodule. It has the directories around the submodule that would be deleted with it.
 	Outer []string
-	// Wipe is a directory that would go with all that is in it, or empty.
+	// Wipe is a directory that is about to be deleted with everything in it, or empty.
 	Wipe string
 	Git  parse.GitVersion
 	// Live says that the remotes will be asked over the network.
 	Live bool
-	// Note tells the user of something that is no reason.
+	// Note adds a note to the report. A note informs the user, and does not change a verdict.
 	Note func(string)
 }
 
-// Read returns the configured remotes, each of them trusted or not.
+// Read returns the configured remotes, and decides for each whether it is trusted.
 func (c Clone) Read(t *inquiry.Task, l *inquiry.Ledger) List {
 	list := c.configured()
 	if len(list) == 0 {
@@ -79,11 +85,12 @@ func (c Clone) configured() List {
 			list = append(list, &Remote{Name: name, URLs: urls.all, PushURLs: urls.push, Fetch: config.All("remote", name, "fetch")})
 		}
 	}
-	// A tie between remotes goes to the one that people mean by default.
+	// If several remotes have a commit, the report names the first in this order.
 	slices.SortStableFunc(list, func(a, b *Remote) int { return rank(config, a) - rank(config, b) })
 	return list
 }
 
+// emptyURLResets reports whether this git takes an empty remote.<name>.url to clear the URLs before it.
 func (c Clone) emptyURLResets() bool {
 	return c.Git.AtLeast(2, 46)
 }

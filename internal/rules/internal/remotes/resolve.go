@@ -13,15 +13,16 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A viewpoint is a worktree from which git may have fetched or pushed. All worktrees write
-// the same tracking refs, but each can have its own URL for a remote.
+// A viewpoint is a worktree from which git may have fetched or pushed. All worktrees update the same
+// tracking refs, but a remote can lead somewhere else in each: its URL may be relative, or be set in
+// config.worktree.
 type viewpoint struct {
-	// dir is where a relative URL starts.
+	// dir is the directory against which git resolves a relative URL.
 	dir    string
 	config parse.Config
 }
 
-// viewpoints returns the clone's own first.
+// viewpoints returns one viewpoint for each worktree, starting with the main one.
 func (c Clone) viewpoints(t *inquiry.Task, l *inquiry.Ledger) []viewpoint {
 	f := c.Forest
 	linked := slices.DeleteFunc(f.Known(), func(s *forest.Site) bool { return s == f.Root })
@@ -30,7 +31,8 @@ func (c Clone) viewpoints(t *inquiry.Task, l *inquiry.Ledger) []viewpoint {
 	inquiry.Each(t, linked, func(t *inquiry.Task, s *forest.Site) {
 		configs[s] = f.Config.Value
 		if conditional || s.Admin.Has("config.worktree") || f.Root.Admin.Has("config.worktree") {
-			// Under the site's own name, since the question about its files asks the same.
+			// Ask under the worktree's own name. The rules about its files ask the same question, so git runs only
+			// once.
 			own := s.Ledger()
 			configs[s] = inquiry.Get(t, own, s.Git().Question(probe.Config), parse.ReadConfig).Value
 			l.Adopt(own)
@@ -43,7 +45,9 @@ func (c Clone) viewpoints(t *inquiry.Task, l *inquiry.Ledger) []viewpoint {
 	return all
 }
 
-// tellsWorktreesApart reports whether the condition of an includeIf can hold in one worktree and not in another.
+// tellsWorktreesApart reports whether the condition of an includeIf can be true in one worktree and false
+// in another. "onbranch:main" can. "gitdir:~/work/" cannot, because the git directories of all worktrees
+// lie in the same .git.
 func tellsWorktreesApart(condition string) bool {
 	kind, pattern, _ := strings.Cut(condition, ":")
 	if kind != "gitdir" && kind != "gitdir/i" {
@@ -53,13 +57,15 @@ func tellsWorktreesApart(condition string) bool {
 	return !wholeDirectory || strings.Contains(pattern, "worktrees") || strings.Contains(pattern, ".git") || strings.HasPrefix(pattern, "./")
 }
 
-// distrustOfRemote tries each of the remote's URLs from each viewpoint. It is distrusted if one fails.
+// distrustOfRemote says why a remote proves nothing, or returns "". It checks every URL of the remote from
+// every viewpoint. One bad URL is enough, because the tracking refs do not show which URL was used.
 func (c Clone) distrustOfRemote(t *inquiry.Task, l *inquiry.Ledger, m *Remote, viewpoints []viewpoint) string {
 	type try struct {
 		location
-		// own marks the clone's own URLs. Another's may lead nowhere, as a relative one does from most worktrees.
-		own bool
-		why string
+		// mustExist is false for a path inside a linked worktree. A relative URL leads nowhere from most
+		// worktrees, and that is no reason to distrust the remote.
+		mustExist bool
+		why       string
 	}
 	var tries []*try
 	seen := map[location]bool{}
@@ -71,12 +77,12 @@ func (c Clone) distrustOfRemote(t *inquiry.Task, l *inquiry.Ledger, m *Remote, v
 			}
 			if local && !seen[at] {
 				seen[at] = true
-				tries = append(tries, &try{location: at, own: i == 0 || !strings.HasPrefix(at.path, view.dir+"/")})
+				tries = append(tries, &try{location: at, mustExist: i == 0 || !strings.HasPrefix(at.path, view.dir+"/")})
 			}
 		}
 	}
 	inquiry.Each(t, tries, func(t *inquiry.Task, try *try) {
-		try.why = c.distrustOfLocation(t, l, m, try.location, try.own)
+		try.why = c.distrustOfLocation(t, l, m, try.location, try.mustExist)
 	})
 	for _, try := range tries {
 		if try.why != "" {
@@ -86,11 +92,13 @@ func (c Clone) distrustOfRemote(t *inquiry.Task, l *inquiry.Ledger, m *Remote, v
 	return ""
 }
 
-// onWindows goes by the clone's path, so that a transcript replays alike on any system.
+// onWindows reports whether the clone is on Windows. It goes by the clone's path and not by the running
+// system, so that a transcript replays the same way everywhere.
 func (c Clone) onWindows() bool {
 	return !strings.HasPrefix(c.Forest.Dir, "/") || strings.HasPrefix(c.Forest.Dir, "//")
 }
 
+// distrustOfLocation says why the repository at one path on this machine proves nothing, or returns "".
 func (c Clone) distrustOfLocation(t *inquiry.Task, l *inquiry.Ledger, m *Remote, at location, mustExist bool) string {
 	if at.indirect {
 		return c.distrustOfPlace(t, l, paths.Clean(at.path))
@@ -113,33 +121,36 @@ func (c Clone) distrustOfLocation(t *inquiry.Task, l *inquiry.Ledger, m *Remote,
 	return why
 }
 
-// noteAbsent is for a remote that may be at a container's path, or on a drive that is not mounted.
+// noteAbsent tells the user that a remote's path does not exist. The remote stays trusted, because the
+// path may be that of a container, or on a drive that is not mounted.
 func (c Clone) noteAbsent(m *Remote, where string) {
 	if !c.Live {
 		c.Note("remote " + words.Name(m.Name) + " is at " + words.Name(where) + ", which does not exist here now: its refs count as of the last fetch")
 	}
 }
 
-// A finding is what git would find at a path.
-type finding struct {
-	// known is false if the file system would not say.
+// A destination is what git would find at the path of a local URL.
+type destination struct {
+	// known is false if the file system could not be read.
 	known bool
-	// path is the real path that was named, and gitDir that of the shared git directory that it leads to.
+	// path is the real path, with symlinks resolved. gitDir is the git directory that has the objects and
+	// refs, or empty if there is no repository.
 	path, gitDir string
 	bundle       bool
 }
 
-// findRepository tries the endings that git does, in git's order, and follows a gitfile.
-func findRepository(t *inquiry.Task, l *inquiry.Ledger, name string) finding {
+// findRepository looks for a repository where git would. For ../backup it tries ../backup/.git, ../backup,
+// ../backup.git/.git and ../backup.git, and then ../backup.bundle.
+func findRepository(t *inquiry.Task, l *inquiry.Ledger, name string) destination {
 	name = strings.TrimRight(name, "/")
-	found := finding{}
+	found := destination{}
 	for _, candidate := range []string{name, name + ".git"} {
 		at := l.Resolve(t, candidate)
 		if !at.OK {
-			return finding{}
+			return destination{}
 		}
 		if candidate == name {
-			found = finding{known: true, path: at.Value.Text}
+			found = destination{known: true, path: at.Value.Text}
 		}
 		if at.Value.Kind == listing.File {
 			return followFile(t, l, at.Value.Text)
@@ -150,7 +161,7 @@ func findRepository(t *inquiry.Task, l *inquiry.Ledger, name string) finding {
 		inside := l.Lookup(t, probe.Kinds, at.Value.Text, ".git", "HEAD")
 		switch {
 		case !inside.OK:
-			return finding{}
+			return destination{}
 		case inside.Value[0].Kind != listing.Absent:
 			return followDotGit(t, l, at.Value.Text+"/.git")
 		case inside.Value[1].Kind != listing.Absent:
@@ -163,39 +174,41 @@ func findRepository(t *inquiry.Task, l *inquiry.Ledger, name string) finding {
 	return found
 }
 
-// followFile takes any file but a .git for a bundle, and so need not read it.
-func followFile(t *inquiry.Task, l *inquiry.Ledger, file string) finding {
+// followFile follows a .git file to the git directory that it names. It takes any other file to be a
+// bundle, without reading it.
+func followFile(t *inquiry.Task, l *inquiry.Ledger, file string) destination {
 	if !strings.HasSuffix(file, "/.git") {
-		return finding{known: true, path: file, bundle: true}
+		return destination{known: true, path: file, bundle: true}
 	}
 	target := parse.ReadGitfile(l.Read(t, file).Value.Text).Target
 	if target == "" {
-		return finding{}
+		return destination{}
 	}
 	at := l.Resolve(t, paths.From(paths.Dir(file), target))
 	if at.Value.Kind != listing.Dir {
-		return finding{known: at.OK, path: at.Value.Text}
+		return destination{known: at.OK, path: at.Value.Text}
 	}
 	return sharedDirectory(t, l, at.Value.Text)
 }
 
-func followDotGit(t *inquiry.Task, l *inquiry.Ledger, dotGit string) finding {
+func followDotGit(t *inquiry.Task, l *inquiry.Ledger, dotGit string) destination {
 	switch at := l.Resolve(t, dotGit); at.Value.Kind {
 	case listing.File:
 		return followFile(t, l, at.Value.Text)
 	case listing.Dir:
 		return sharedDirectory(t, l, at.Value.Text)
 	default:
-		return finding{known: at.OK, path: at.Value.Text}
+		return destination{known: at.OK, path: at.Value.Text}
 	}
 }
 
-// sharedDirectory goes from a worktree's git directory to the one that has the objects and the refs.
-func sharedDirectory(t *inquiry.Task, l *inquiry.Ledger, gitDir string) finding {
+// sharedDirectory follows the commondir file of a linked worktree's git directory to the directory that
+// has the objects and refs. Any other git directory leads to itself.
+func sharedDirectory(t *inquiry.Task, l *inquiry.Ledger, gitDir string) destination {
 	pointer := l.Read(t, gitDir+"/commondir")
 	if pointer.Value.Kind != listing.File {
-		return finding{known: pointer.OK, path: gitDir, gitDir: gitDir}
+		return destination{known: pointer.OK, path: gitDir, gitDir: gitDir}
 	}
 	shared := l.Resolve(t, paths.From(gitDir, strings.TrimRight(pointer.Value.Text, "\r\n")))
-	return finding{known: shared.OK, path: gitDir, gitDir: shared.Value.Text}
+	return destination{known: shared.OK, path: gitDir, gitDir: shared.Value.Text}
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 )
 
-// Subversion has globs for the refs in which git-svn records a server's side. It is no
-// [Remote], since git can neither ask it nor push to it.
+// Subversion has globs for the refs in which git-svn records what a Subversion server has. Such a server
+// is not a [Remote], because git can neither list its refs nor push to it.
 type Subversion []string
 
-// ReadSubversion returns the refs of each svn-remote that does not lie in the clone.
+// ReadSubversion returns the globs of each configured svn-remote, unless its repository would be deleted
+// with the clone.
 func (c Clone) ReadSubversion(t *inquiry.Task, l *inquiry.Ledger) Subversion {
 	var globs Subversion
 	config := c.Forest.Config.Value
@@ -33,8 +34,8 @@ func (c Clone) ReadSubversion(t *inquiry.Task, l *inquiry.Ledger) Subversion {
 	return globs
 }
 
-// Records reports whether git-svn writes a ref.
-func (s Subversion) Records(ref string) bool {
+// Tracks reports whether git-svn uses a ref as a tracking ref.
+func (s Subversion) Tracks(ref string) bool {
 	for _, glob := range s {
 		if matched, _ := doublestar.Match(glob, ref); matched { // a bad glob matches nothing
 			return true

@@ -10,15 +10,16 @@ import (
 	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
-// addresses are the URLs of one remote under one config, after insteadOf.
+// addresses has the URLs of one remote under one config, after insteadOf and pushInsteadOf were applied.
 type addresses struct {
-	// all starts with the one that it fetches from.
+	// all has every URL, starting with the one that "git fetch" uses.
 	all []string
-	// push are those that it pushes to.
+	// push has the URLs that "git push" uses.
 	push []string
 }
 
-// addressesOf reads a remote's URLs. With resets, an empty value drops those before it, as from git 2.46.
+// addressesOf reads the URLs of a remote. If resets is set, an empty value clears the values before it, as
+// it does from git 2.46.
 func addressesOf(config parse.Config, name string, resets bool) addresses {
 	values := func(key string) []string {
 		all := config.All("remote", name, key)
@@ -47,7 +48,8 @@ func addressesOf(config parse.Config, name string, resets bool) addresses {
 	return a
 }
 
-// rewriteURL applies the longest url.<base>.<key> that matches.
+// rewriteURL applies the longest matching url.<base>.insteadOf or pushInsteadOf, whichever key names. With
+// url.https://example.com/.insteadOf = ex:, the address ex:app becomes https://example.com/app.
 func rewriteURL(config parse.Config, key, address string) string {
 	rewritten, longest := address, 0
 	for _, s := range config {
@@ -63,7 +65,8 @@ func rewriteURL(config parse.Config, key, address string) string {
 type location struct {
 	// path has forward slashes. It may be relative, or start with ~.
 	path string
-	// indirect is set if git gets there through ssh or a helper, which may see other files than the gate does.
+	// indirect is set if git reaches the path through ssh or a remote helper, which may see other files than
+	// the gate does.
 	indirect bool
 }
 
@@ -73,7 +76,8 @@ var (
 	loopback = regexp.MustCompile(`^(?:ssh://(?:[^/]*@)?(?:localhost|127\.0\.0\.1|\[::1\])(/.*)|(?:[^/]*@)?(?:localhost|127\.0\.0\.1):(/.*))$`)
 )
 
-// locate returns where on this machine git takes a URL to be, if anywhere.
+// locate returns the path that a URL names on this machine, as ../app.git, file:///srv/app.git and
+// localhost:/srv/app.git do. It returns false for a URL of another machine.
 func locate(address string, windows bool) (location, bool) {
 	if prefix := helper.FindString(address); prefix != "" {
 		at, ok := locate(address[len(prefix):], windows)
@@ -95,9 +99,11 @@ func locate(address string, windows bool) (location, bool) {
 
 var percentEscape = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
 
-// filePath reads what follows "file://". A host is a server's name on Windows, and means nothing elsewhere.
+// filePath returns the path for the part of a URL after "file://". On Windows, file://server/share names a
+// network share. Elsewhere git ignores the host.
 func filePath(rest string, windows bool) string {
-	// Git leaves a % as it is where no escape follows, so each is decoded by itself.
+	// Git keeps a % that starts no valid escape, where url.PathUnescape would fail. So decode each escape by
+	// itself.
 	rest = percentEscape.ReplaceAllStringFunc(rest, func(escape string) string {
 		decoded, _ := url.PathUnescape(escape) // the pattern admits only valid ones
 		return decoded
@@ -117,7 +123,8 @@ func filePath(rest string, windows bool) string {
 
 var userInfo = regexp.MustCompile(`^([a-z][a-z0-9+.-]*://)?[^/]*@`)
 
-// plainURL drops what git leaves out when it records where it fetched from.
+// plainURL drops the parts of a URL that git leaves out of FETCH_HEAD: the user, the password, and a
+// trailing slash or ".git". So https://me@example.com/app.git becomes https://example.com/app.
 func plainURL(address string) string {
 	address = strings.TrimRight(userInfo.ReplaceAllString(address, "$1"), "/")
 	return strings.TrimRight(strings.TrimSuffix(address, ".git"), "/")

@@ -16,15 +16,17 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// A reading of one worktree runs at every stop of an agent, in clones with thousands of branches.
-// So it first lists only the refs that bear on that worktree's branch. Less evidence can only keep
-// more: if something is then at risk that another ref might clear, it starts again with all of them.
+// The hook checks one worktree every time that an agent stops, and the clone may have thousands of
+// branches. So such a reading first lists only the refs that matter to that worktree's branch. This is
+// safe, because less evidence can only put more at risk. If a commit is then at risk that one of the
+// other refs might clear, [Ask] starts again with all refs.
 
-// ListRefs takes the first look at the refs. It must come before any working tree is read, so
-// that work which passes between the two is seen on one side, or seen to move.
+// ListRefs lists the refs ahead of [Ask]. Call it before any working tree is read. Work that moves between
+// a working tree and a ref during the reading is then either seen in one of them, or noticed by the second
+// look.
 func ListRefs(t *inquiry.Task, f *forest.Forest, scope Scope, options Options) {
 	if f.Root.Askable() {
-		t.Prefetch(refsQuestion(f, leanPatterns(f, scope, options)))
+		t.Prefetch(refsQuestion(f, patternsForOneWorktree(f, scope, options)))
 	}
 }
 
@@ -34,9 +36,10 @@ func refsQuestion(f *forest.Forest, patterns []string) probe.Question {
 	return q
 }
 
-// leanPatterns returns the refs to list, or nil for all. Only the usual layout is read leanly:
-// one worktree on a branch, and one remote whose branches are all under refs/remotes.
-func leanPatterns(f *forest.Forest, scope Scope, options Options) []string {
+// patternsForOneWorktree returns the patterns of the refs to list, or nil to list all. It limits the
+// listing only in the usual layout: one worktree that is on a branch, and one remote with git's default
+// refspec.
+func patternsForOneWorktree(f *forest.Forest, scope Scope, options Options) []string {
 	config := f.Config.Value
 	names := slices.DeleteFunc(config.Subsections("remote"), func(name string) bool { return name == "" })
 	if !scope.Alone || options.Deep || options.Live || len(scope.Sites) != 1 || len(names) != 1 {
@@ -49,12 +52,13 @@ func leanPatterns(f *forest.Forest, scope Scope, options Options) []string {
 		return nil
 	}
 	patterns := slices.Concat(perWorktree, []string{own, "refs/stash", "refs/remotes/pull", "refs/pipelines"})
-	// A remedy must know which other refs its branch's name could mean, or collide with.
+	// To push the branch, the gate must know which other refs its name could mean, such as a tag of the same
+	// name, and which it would clash with, such as origin/a for the branch a/b.
 	for _, prefix := range []string{"refs/", "refs/tags/", "refs/remotes/"} {
-		patterns = append(patterns, exactly(prefix+branch))
+		patterns = append(patterns, exactPattern(prefix+branch))
 	}
 	for dir := range paths.Upward(path.Dir(branch)) {
-		patterns = append(patterns, exactly(home+dir))
+		patterns = append(patterns, exactPattern(home+dir))
 	}
 	upstream := strings.TrimPrefix(config.Get("branch", branch, "merge"), "refs/heads/")
 	for _, name := range append([]string{branch, upstream, "HEAD", "main", "master", "checkpoint", "checkpoint-*"}, evidence.UsualTargets()...) {
@@ -65,19 +69,22 @@ func leanPatterns(f *forest.Forest, scope Scope, options Options) []string {
 	return patterns
 }
 
-// exactly returns a pattern for one ref, and not for those under it. Any backslash makes it a glob.
-// Git reads every ref that starts with the text before that, so it goes as late as it can.
-func exactly(ref string) string {
+// exactPattern returns a "git for-each-ref" pattern that matches one ref, and not the refs under it. A
+// plain refs/tags/v1 would also match refs/tags/v1/rc, but refs/tags/v\1 does not, because a backslash
+// turns the pattern into a glob. Git reads every ref that starts with the text before the backslash, so
+// the backslash goes as late as possible.
+func exactPattern(ref string) string {
 	_, last := utf8.DecodeLastRuneInString(ref)
 	return ref[:len(ref)-last] + `\` + ref[len(ref)-last:]
 }
 
-// suffices reports whether a lean result is the one that all the refs would give.
-func (r *Result) suffices(t *inquiry.Task) bool {
+// sameAsWithAllRefs reports whether a result from only some refs is the one that all refs would give.
+func (r *Result) sameAsWithAllRefs(t *inquiry.Task) bool {
 	if !r.repo.common.Settled() {
-		return true // a failure would only repeat
+		return true // git failed, and would fail again
 	}
-	// A default branch under an unusual name was not listed.
+	// If origin/HEAD points to a ref that was not listed, the default branch has an unusual name and was
+	// missed.
 	for _, ref := range r.repo.refs.Value {
 		if ref.Target != "" && !r.Has(ref.Target) {
 			return false
@@ -92,6 +99,8 @@ func (r *Result) suffices(t *inquiry.Task) bool {
 	if len(atRisk) == 0 || len(r.Targets) == 0 {
 		return len(atRisk) == 0 && len(r.Targets) > 0
 	}
+	// Have git count the commits at risk against all tracking refs. The same count means that no other ref
+	// clears any.
 	unreached := inquiry.Get(t, r.repo.forest.Root.Ledger(), r.repo.git.Question(probe.Unfetched, atRisk.Sorted()...), parse.Number)
 	return unreached.OK && unreached.Value == len(r.ranges.local.Reach(atRisk.Sorted()...))
 }

@@ -1,0 +1,148 @@
+package landed
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/probe"
+)
+
+// A targetHistory is the history of all the targets, back to a common ancestor of the bases of all
+// branches.
+//
+//	      A       B
+//	     /       /
+//	N---O---P---Q---R    origin/main
+//
+// The branches A and B have the bases O and Q, whose common ancestor is O. So the history has P, Q and R.
+type targetHistory struct {
+	// commits lists children before their parents.
+	commits *graph.Graph
+	// rangeLines is the input that makes git walk the targets' part of those commits.
+	rangeLines []string
+	// writes has the targets' writes to each path that was asked about, the oldest first.
+	writes map[string][]write
+	// reached caches the results of reachedBy.
+	reached map[string]graph.Marks
+	// ancestors caches, for each target, the commits for which hasAncestor is true.
+	ancestors map[string]graph.Set
+}
+
+// A write is what one commit of a target did to a file.
+type write struct {
+	parse.Write
+	commit string
+	time   int64
+	// position is the commit's position in the targetHistory. It is lower for a newer commit.
+	position int
+	// formerName marks a write to the old path of a file that the branch renamed.
+	formerName bool
+}
+
+// position orders commits by ancestry and not by date: a child has a lower position than its parent. A
+// commit that is older than the whole history comes last.
+func (h *targetHistory) position(id string) int {
+	if i, ok := h.commits.Position(id); ok {
+		return i
+	}
+	return len(h.commits.Listed())
+}
+
+func (h *targetHistory) sortNewestFirst(ids []string) {
+	slices.SortStableFunc(ids, func(x, y string) int { return cmp.Compare(h.position(x), h.position(y)) })
+}
+
+func sortOldestFirst(writes []write) {
+	slices.SortStableFunc(writes, func(x, y write) int { return cmp.Compare(y.position, x.position) })
+}
+
+// reachedBy returns the commits of the history that a target reaches.
+func (h *targetHistory) reachedBy(target string) graph.Marks {
+	if h.reached[target] == nil {
+		h.reached[target] = h.commits.Mark(target)
+	}
+	return h.reached[target]
+}
+
+// hasAncestor reports whether a commit is an ancestor of a target. It goes by the parents of the commits
+// that the target reaches, so it also finds the common ancestor, which lies just outside the history.
+func (h *targetHistory) hasAncestor(target, commit string) bool {
+	if h.ancestors[target] == nil {
+		h.ancestors[target] = graph.Set{}
+		for id := range h.commits.Reach(target) {
+			for _, parent := range h.commits.Commit(id).Parents {
+				h.ancestors[target][parent] = true
+			}
+		}
+	}
+	return h.ancestors[target][commit]
+}
+
+// readTargetHistory reads the commits of the targets, and their writes to the paths that the branches
+// wrote.
+func (c *comparison) readTargetHistory(t *inquiry.Task) {
+	targets, bases, commits := graph.Set{}, map[string]int64{}, graph.Set{}
+	for _, b := range c.branches {
+		for _, id := range b.targets {
+			targets[id] = true
+		}
+		for _, id := range b.bases {
+			bases[id] = b.Range.Commit(id).Time
+		}
+		for _, id := range b.commits {
+			commits[id] = true
+		}
+	}
+	names := graph.Set{}
+	for id := range commits {
+		for _, w := range c.branches[0].writes[id] {
+			names[w.Path] = true
+		}
+	}
+	oldest := graph.CommonBase(t, c.Ledger, c.Git, bases)
+	c.history = targetHistory{rangeLines: graph.RangeLines(targets, oldest), writes: map[string][]write{}, reached: map[string]graph.Marks{}, ancestors: map[string]graph.Set{}}
+	// A base need not be on a target. Walk from the bases too, so that newAttempt can tell which commits came
+	// before each branch.
+	tops := maps.Clone(targets)
+	for id := range bases {
+		tops[id] = true
+	}
+	history := c.Git.Question(probe.History, graph.RangeLines(tops, oldest)...)
+	if len(names) > 0 {
+		t.Prefetch(c.writesQuestion(names.Sorted()), history)
+	}
+	c.history.commits = graph.New(inquiry.Get(t, c.Ledger, history, parse.History).Value)
+	c.readWrites(t, names)
+}
+
+// writesQuestion asks for the targets' writes to the named paths.
+func (c *comparison) writesQuestion(names []string) probe.Question {
+	q := c.Git.Question(probe.Changes, c.history.rangeLines...)
+	q.Args = probe.ListOf(names...)
+	return q
+}
+
+// readWrites reads the targets' writes to the named paths. It skips the paths that it has read before.
+func (c *comparison) readWrites(t *inquiry.Task, names graph.Set) {
+	var wanted []string
+	for _, name := range names.Sorted() {
+		if _, asked := c.history.writes[name]; !asked {
+			wanted = append(wanted, name)
+			c.history.writes[name] = nil
+		}
+	}
+	if len(wanted) == 0 {
+		return
+	}
+	for _, found := range inquiry.Get(t, c.Ledger, c.writesQuestion(wanted), parse.Changes).Value {
+		w := write{Write: found.Write, commit: found.Commit, time: found.Time, position: c.history.position(found.Commit)}
+		c.history.writes[found.Path] = append(c.history.writes[found.Path], w)
+	}
+	for _, name := range wanted {
+		sortOldestFirst(c.history.writes[name])
+	}
+}
