@@ -28,7 +28,7 @@ const (
 // An Answer is what a probe found, unparsed.
 type Answer struct {
 	// Seq is the number of the probe's record in the transcript. The recorder
-	// sets it; a [Runner] leaves it zero.
+	// sets it, so it is still zero in an [Asker] that wraps the machine.
 	Seq   int
 	State State
 	// Argv is the git command that ran. It is empty when no process was started.

@@ -1,9 +1,10 @@
 package probe
 
-// An Op names one entry in the closed table of read-only questions.
+// An Op names a kind of question. The ops in this package are all that there are, and each only reads.
 type Op string
 
-// Questions for git. All but Version take GitDir and Path.
+// Questions for git. All but Version take GitDir and Path. A range is given in Input as one
+// commit id a line, with "^" before each commit to leave out, as git rev-list --stdin takes it.
 const (
 	// Version asks for git's version.
 	Version Op = "version"
@@ -38,9 +39,8 @@ const (
 	Horizon Op = "horizon"
 	// History lists the range in Input, children before parents.
 	History Op = "history"
-	// Landings lists what the range in Input wrote to the paths in Args, the newest first.
-	Landings Op = "landings"
-	// Changes is Landings with each commit's time, and the version that each write replaced.
+	// Changes lists what the range in Input wrote to the paths in Args, the newest first,
+	// with each commit's time and the version that each write replaced.
 	Changes Op = "changes"
 	// Renames lists the paths that git takes for renamed between each "commit parent" in Input.
 	Renames Op = "renames"
@@ -91,8 +91,13 @@ const (
 	CommittedSettings Op = "committed-settings"
 )
 
-// Git reports whether git answers the question.
+// Git reports whether git answers the question, rather than the file system.
 func (op Op) Git() bool {
-	_, ok := gitTable[op]
-	return ok
+	switch op {
+	case Version, Config, Refs, Objects, Branch, Status, Staged, Files, Recheck, Attributes, Ignores, Commits, Count, Unfetched,
+		Horizon, History, Changes, Renames, MergeBase, Merge, Untouched, Trees, Taggers, Pointers, Since, Describe, Writes,
+		Carries, Parents, Versions, Sizes, Earlier, Mainline, Pinned, Reflog, Remote, PushRemote, CommittedSettings, Landings:
+		return true
+	}
+	return false
 }

@@ -18,16 +18,14 @@ const (
 	Read Op = "read"
 	// Walk lists everything under Path, down to directories that have a .git.
 	Walk Op = "walk"
-	// Index abridges the index file at Path, if its format is plain.
+	// Index lists the submodules, the flagged entries and one file for each directory in the
+	// index file at Path. For a split or sparse index it answers "ask git": use [Files].
 	Index Op = "index"
 	// Frontier looks inside the directories in Input, relative to Path, and lists
 	// every .git and every directory that is not itself in Input.
 	Frontier Op = "frontier"
-	// Same compares the files in Input under Path and under the directory in Args,
-	// up to the first pair that differs.
-	Same Op = "same"
-	// Blobs compares each file in Input with the object id before it.
-	// Args may name the index, whose record of a large file's size then saves reading it.
+	// Blobs compares a file with a blob, for each "id path" in Input. Args may name the index file:
+	// a large file whose size differs from the one recorded there is then not read.
 	Blobs Op = "blobs"
 	// Measure gives the size and last change of each directory in Input.
 	Measure Op = "measure"
@@ -41,12 +39,13 @@ const (
 	Alive Op = "alive"
 	// Clock tells the time.
 	Clock Op = "clock"
-	// Identity gives the identity on disk of what each path in Input leads to, and
-	// of each directory above that.
+	// Identity gives the device and inode of what each path in Input leads to, and of each
+	// directory above that. They show whether two spellings name the same directory.
 	Identity Op = "identity"
 	// Explore lists the directories in Input, relative to Path, as far down as Args say.
 	Explore Op = "explore"
-	// Spares tests whether each file in Input is a copy, is compiled, or ignores itself.
+	// Spares tests whether each file in Input can be spared: whether it is a copy of another
+	// file, a compiler's output, or a .gitignore that ignores itself.
 	Spares Op = "spares"
 	// Mounts lists the mount points under Path.
 	Mounts Op = "mounts"
@@ -58,7 +57,8 @@ const (
 	Modified Op = "modified"
 	// LastWrites says when and how each ref in Input last moved, in the git directory at Path.
 	LastWrites Op = "last-writes"
-	// Fingerprints sums up the state of each git directory in Input. Args only numbers the look.
+	// Fingerprints gives a digest of the index and the refs of each git directory in Input.
+	// Args is a number that only tells one asking from the next.
 	Fingerprints Op = "fingerprints"
 	// PrePush says whether the hook at Path calls git-lfs.
 	PrePush Op = "pre-push"
@@ -71,7 +71,7 @@ const (
 	Repositories Op = "repositories"
 	// Reading gives in brief what a reading of the repository at Path found. Args are
 	// the command, and the directory that would be wiped if there is one. Input names
-	// the sites. Only a search can answer it: a [Runner] refuses.
+	// the worktrees. Only a recursive run, which makes that reading, can answer it.
 	Reading Op = "reading"
 )
 
@@ -80,45 +80,9 @@ const (
 	// Links says which of the directories in Input a symlink under Path leads into
 	// or through. It does not search the directories in Args.
 	Links Op = "links"
-	// Mentions says which of the directories in Input the file at Path, or a file
-	// in the directory at Path, lies in, leads into, or names in its text.
+	// Mentions says which of the directories in Input a file, such as a hook, depends on: the file
+	// is inside it, is a symlink into it, or has its path in its text. Path is the file, or a directory of files.
 	Mentions Op = "mentions"
 	// Trash gives the journal of the entry of the trash at Path, and what is in that entry.
 	Trash Op = "trash"
 )
-
-// fileTable holds the questions that need no process.
-var fileTable = map[Op]fileOp{
-	Resolve:   resolve,
-	Kinds:     kinds,
-	Entries:   entries,
-	Read:      read,
-	Walk:      walk,
-	Index:     index,
-	Frontier:  frontier,
-	Same:      same,
-	Blobs:     blobs,
-	Measure:   measure,
-	Settings:  settings,
-	Lock:      lock,
-	Processes: processes,
-	Alive:     alive,
-	Clock:     clock,
-	Identity:  identities,
-	Explore:   explore,
-	Spares:    spares,
-	Mounts:    mounts,
-	Stats:     stats,
-	Changed:   changed,
-
-	Modified:     modified,
-	LastWrites:   lastWrites,
-	Fingerprints: fingerprints,
-	PrePush:      prePush,
-
-	Repositories: repositories,
-	Reading:      refuseReading,
-	Links:        links,
-	Mentions:     mentions,
-	Trash:        trashEntry,
-}

@@ -31,7 +31,7 @@ func (f AskerFunc) Ask(ctx context.Context, questions []Question) []Answer {
 // A Question is plain data. Each [Op] says which fields it reads.
 type Question struct {
 	Op Op
-	// Site is the path of the site on whose behalf it is asked.
+	// Site is the path of the worktree on whose behalf it is asked.
 	Site string
 	// Path is the working tree for git, and the subject of any other question.
 	Path string
@@ -45,7 +45,7 @@ type Question struct {
 	Filters List
 	// Objects is one more object directory for git to read.
 	Objects string
-	// Again marks the second asking, which shows changes during a reading.
+	// Again marks a question that is asked a second time, to notice a change during the reading.
 	Again bool
 	// Parent is the seq of the record that led to the question. It is no part of
 	// the question's identity.

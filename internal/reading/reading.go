@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/rules"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
@@ -26,8 +27,8 @@ func Run(ctx context.Context, o Options, q Question) (Result, error) {
 	return run(ctx, o, q, newRunner(o), func(rules.Checkout) {})
 }
 
-func newRunner(o Options) *probe.Runner {
-	return &probe.Runner{Jobs: o.Jobs, Timeout: o.Timeout, Progress: o.Progress}
+func newRunner(o Options) *machine.Runner {
+	return &machine.Runner{Jobs: o.Jobs, Timeout: o.Timeout, Progress: o.Progress}
 }
 
 // run calls opened once the rules know what they read.

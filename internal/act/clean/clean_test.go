@@ -100,7 +100,7 @@ func TestThereAndBack(t *testing.T) {
 func TestNamesThatAreNotUTF8(t *testing.T) {
 	w := newWorld(t, `:`)
 	if gittest.Run(t, w.Command(w.Root, "sh", "-c", `touch "$(printf '\377')"`)).Exit != 0 {
-		t.Skip("this file system has no such names")
+		gittest.Skip(t, "this file system has no such names")
 	}
 	w.Sh(`n=$(printf 'caf\351'); git worktree add -q -b "$n" "../$n"; cd "../$n"
 		commit "$n" x; git push -q origin HEAD:main; echo key >"$n.env"; mkdir dist; touch "dist/$n"; git config "branch.$n.description" "$n"`)

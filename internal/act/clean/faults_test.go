@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // A fault says what becomes of a step, a git command or a change to a file, given how many steps ago the fault struck.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/trash"
 	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/words"
 )

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"

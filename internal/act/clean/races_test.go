@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // atStep returns a machine that runs something once, just before the first change whose last path has the ending.

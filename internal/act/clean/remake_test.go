@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
 )
 

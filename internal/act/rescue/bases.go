@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 )
 

@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 

@@ -8,10 +8,11 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/lfs"
+	"github.com/converge-gate/converge-gate/internal/git/lfs"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -59,7 +60,7 @@ func (repo *repository) findPointers(ctx context.Context, c contents) (map[strin
 	}
 	pointers := map[string]string{}
 	err = repo.git.Read(ctx, small, func(id string, content []byte) {
-		if oid, ok := lfs.Pointer(content); ok {
+		if oid, ok := lfs.ParsePointer(content); ok {
 			pointers[oid] = pathOf[id]
 		}
 	})
@@ -67,8 +68,8 @@ func (repo *repository) findPointers(ctx context.Context, c contents) (map[strin
 }
 
 func (repo *repository) copyLFS(ctx context.Context, dir, oid string) error {
-	rel := "/" + lfs.Path(oid)
-	from, size, err := openRegular(lfs.Storage(repo.store.CommonDir, repo.config) + rel)
+	store := lfs.Store(repo.store.CommonDir, filepath.ToSlash(repo.config.Get("lfs", "", "storage")))
+	from, size, err := openRegular(lfs.Path(store, oid))
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (repo *repository) copyLFS(ctx context.Context, dir, oid string) error {
 	if err := repo.written.spend(size, "Git LFS object "+words.Short(oid)); err != nil {
 		return err
 	}
-	return repo.out.write(dir+rel, func(to *os.File) error {
+	return repo.out.write(lfs.Path(dir, oid), func(to *os.File) error {
 		sum := sha256.New()
 		if _, err := io.Copy(io.MultiWriter(to, sum), io.LimitReader(source{ctx, from}, size)); err != nil {
 			return err

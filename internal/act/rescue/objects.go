@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // errResized means that content was not as long as was said.

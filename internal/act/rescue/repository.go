@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"

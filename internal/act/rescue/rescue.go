@@ -1,7 +1,7 @@
 // Package rescue copies the work that a report finds at risk into git bundles.
 //
 // It decides nothing about what is at risk, and like a reading it changes nothing:
-// the checkout is asked only through [probe.Runner], and all other git commands
+// the checkout is asked only through [machine.Runner], and all other git commands
 // run in scratch repositories that know nothing of its config or hooks.
 package rescue
 
@@ -13,7 +13,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/probe"
@@ -68,7 +69,7 @@ func Write(ctx context.Context, found reading.Result, o Options) (Result, error)
 	limit := budget{limit: cmp.Or(o.MaxSize, DefaultMaxSize)}
 	x := &run{
 		report: r, holdings: found.Holdings, stores: found.Stores, siteDirs: siteDirs(r),
-		runner: o.Git, asker: &probe.Runner{}, read: limit, written: limit, directories: names{},
+		runner: o.Git, asker: &machine.Runner{}, read: limit, written: limit, directories: names{},
 	}
 	if x.runner == nil {
 		x.runner = git.Launcher{}

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // A scratch is a repository of the rescue's own. Its Lender is the checkout's object

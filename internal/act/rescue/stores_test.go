@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/rescue"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
 )
 

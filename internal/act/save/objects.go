@@ -6,10 +6,12 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
-	"github.com/converge-gate/converge-gate/internal/act/lfs"
+	"github.com/converge-gate/converge-gate/internal/git/lfs"
 	"github.com/converge-gate/converge-gate/internal/secret/scan"
 )
 
@@ -36,26 +38,35 @@ func (s *store) scanObjects(ctx context.Context, ids []string) (scanned, error) 
 			here = append(here, object.ID)
 		}
 	}
+	lfsStore := lfs.Store(s.CommonDir, filepath.ToSlash(s.config.Get("lfs", "", "storage")))
 	buffered := bufio.NewReaderSize(nil, lfs.LargestPointer)
 	err = s.git.Stream(ctx, here, func(id string, content io.Reader) error {
 		buffered.Reset(content)
-		content = buffered
 		start, _ := buffered.Peek(lfs.LargestPointer) // most are shorter, and a failure comes up again below
-		if oid, ok := lfs.Pointer(start); ok {
-			file, err := os.Open(lfs.Storage(s.CommonDir, s.config) + "/" + lfs.Path(oid))
-			if errors.Is(err, fs.ErrNotExist) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			defer file.Close()
-			found.pointers[id], content = oid, file
+		oid, isPointer := lfs.ParsePointer(start)
+		// A pointer is scanned too, since any text can follow its first lines.
+		if err := s.scanInto(found, id, buffered); err != nil || !isPointer {
+			return err
 		}
-		inside, err := s.scanner.Scan(content)
-		if len(inside) > 0 {
-			found.secrets[id] = inside
+		file, err := os.Open(lfs.Path(lfsStore, oid))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		return err
+		defer file.Close()
+		found.pointers[id] = oid
+		return s.scanInto(found, id, file)
 	})
 	return found, err
+}
+
+// scanInto adds the secrets in some content to those of the object with this id.
+func (s *store) scanInto(found scanned, id string, content io.Reader) error {
+	inside, err := s.scanner.Scan(content)
+	if len(inside) > 0 {
+		maps.Copy(inside, found.secrets[id])
+		found.secrets[id] = inside
+	}
+	return err
 }

@@ -22,7 +22,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 

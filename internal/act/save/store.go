@@ -13,8 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/probe"
@@ -104,7 +105,7 @@ func (s *store) keepSeed() error {
 // ask puts one of a reading's questions to a repository.
 func ask[T any](ctx context.Context, repo git.Repository, q probe.Question, read func(string) (T, error)) (value T, err error) {
 	q.GitDir, q.Path = repo.GitDir, cmp.Or(repo.WorkTree, repo.GitDir)
-	a := new(probe.Runner).Ask(ctx, []probe.Question{q})[0]
+	a := new(machine.Runner).Ask(ctx, []probe.Question{q})[0]
 	if a.State != probe.Answered || a.Exit != 0 {
 		return value, fmt.Errorf("git refused the %s question: %s", q.Op, a.Stderr)
 	}

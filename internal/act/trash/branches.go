@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 const branchPrefix = "refs/heads/"

@@ -7,7 +7,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // A Machine is all by which clean and the trash change anything. A test can fail or stop every step there.

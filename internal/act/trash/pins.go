@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // Pin keeps objects from git gc, which does not look in the trash. Each tip gets a ref, by which

@@ -8,19 +8,17 @@ package trash
 import (
 	"bytes"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/git/lfs"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
 )
@@ -63,12 +61,13 @@ func (e *Entry) findRecipes(ctx context.Context, i int, dir string, proved [][]p
 		if err != nil {
 			return nil, nil, err
 		}
+		store := lfsStoreOf(ctx, repo)
 		for k, file := range files {
 			if ctx.Err() != nil {
 				return nil, nil, ctx.Err()
 			}
 			fromTop := Below(string(tree.Path), file.Path)
-			if r, found := recipeFor(dir+"/"+fromTop, blobs[k], repo.GitDir); found {
+			if r, found := recipeFor(dir+"/"+fromTop, blobs[k], store); found {
 				r.tree, r.path = n, file.Path
 				recipes = append(recipes, r)
 			} else {
@@ -91,7 +90,7 @@ func (e *Entry) repositoryOf(i int, tree journal.Tree, dir string) git.Repositor
 }
 
 // recipeFor finds none for a file that it cannot read, which keeps it.
-func recipeFor(name string, blob git.Object, gitDir string) (r recipe, found bool) {
+func recipeFor(name string, blob git.Object, store lfsStore) (r recipe, found bool) {
 	info, err := os.Lstat(name)
 	if err != nil || blob.Type != "blob" {
 		return r, false
@@ -101,7 +100,7 @@ func recipeFor(name string, blob git.Object, gitDir string) (r recipe, found boo
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := os.Readlink(name)
 		r.form = asLink
-		return r, err == nil && isBlob(strings.NewReader(target), blob)
+		return r, err == nil && git.IsBlob(strings.NewReader(target), blob.Size, blob.ID)
 	case !info.Mode().IsRegular():
 		return r, false
 	case info.Size() == blob.Size && fileIsBlob(name, blob):
@@ -116,23 +115,11 @@ func recipeFor(name string, blob git.Object, gitDir string) (r recipe, found boo
 		return r, false
 	}
 	r.form, r.object = asLFS, hex.EncodeToString(sum)
-	pointer := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", r.object, info.Size())
-	stored, err := os.Stat(lfsObject(gitDir, r.object))
-	return r, err == nil && stored.Size() == info.Size() && isBlob(strings.NewReader(pointer), blob)
-}
-
-func lfsObject(gitDir, id string) string {
-	return gitDir + "/lfs/objects/" + id[:2] + "/" + id[2:4] + "/" + id
-}
-
-func isBlob(content io.Reader, blob git.Object) bool {
-	hash := sha1.New()
-	if len(blob.ID) == 2*sha256.Size {
-		hash = sha256.New()
+	if !git.IsBlob(bytes.NewReader(lfs.Pointer(r.object, info.Size())), blob.Size, blob.ID) {
+		return r, false
 	}
-	fmt.Fprintf(hash, "blob %d\x00", blob.Size)
-	_, err := io.Copy(hash, content)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == blob.ID
+	_, err = store.find(r.object)
+	return r, err == nil
 }
 
 func fileIsBlob(name string, blob git.Object) bool {
@@ -141,14 +128,14 @@ func fileIsBlob(name string, blob git.Object) bool {
 		return false
 	}
 	defer f.Close()
-	return isBlob(f, blob)
+	return git.IsBlob(f, blob.Size, blob.ID)
 }
 
 // isBlobWithCRLF is false for a file with both kinds of line end.
 func isBlobWithCRLF(name string, blob git.Object) bool {
 	data, err := os.ReadFile(name)
 	withLF := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	return err == nil && bytes.Equal(withCRLF(withLF), data) && isBlob(bytes.NewReader(withLF), blob)
+	return err == nil && bytes.Equal(withCRLF(withLF), data) && git.IsBlob(bytes.NewReader(withLF), blob.Size, blob.ID)
 }
 
 func withCRLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")) }

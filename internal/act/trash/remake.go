@@ -8,8 +8,8 @@ import (
 	"os"
 	"path"
 
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/format/journal"
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // remake makes the deleted tracked files again while the tree is still in the trash, so that nobody
@@ -51,15 +51,21 @@ func (m maker) name(r recipe) string { return path.Join(journal.Files, string(m.
 
 func (m maker) makeAll(ctx context.Context, recipes []recipe) error {
 	var fromBlobs, toDownload []recipe
+	store := lfsStoreOf(ctx, m.repo)
 	for _, r := range recipes {
 		switch {
 		case exists(m.part(m.worktree, m.name(r))):
 		case r.form != asLFS:
 			fromBlobs = append(fromBlobs, r)
-		case !exists(lfsObject(m.repo.GitDir, r.object)):
-			toDownload = append(toDownload, r)
 		default:
-			if err := m.copyFrom(lfsObject(m.repo.GitDir, r.object), r); err != nil {
+			object, err := store.find(r.object)
+			if errors.Is(err, errNotStored) {
+				toDownload = append(toDownload, r)
+				continue
+			} else if err != nil {
+				return err
+			}
+			if err := m.copyFrom(object, r); err != nil {
 				return err
 			}
 		}

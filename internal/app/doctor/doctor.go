@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
@@ -71,7 +72,7 @@ func Examine(ctx context.Context, o gate.Options) (Diagnosis, error) {
 		return Diagnosis{}, err
 	}
 	r := found.Report
-	e := examination{r, found.Stores, ctx, &probe.Runner{Jobs: o.Jobs, Timeout: o.Timeout}, time.Now()}
+	e := examination{r, found.Stores, ctx, &machine.Runner{Jobs: o.Jobs, Timeout: o.Timeout}, time.Now()}
 	findings := slices.Concat(e.git(), e.failures())
 	if len(r.Sites) > 0 && r.Sites[0].Kind == report.CloneSite {
 		findings = slices.Concat(findings, e.settings(), e.config(), e.bare(), e.remotes(), e.lastFetch(), e.containers(), e.branches(), e.checkpoints())

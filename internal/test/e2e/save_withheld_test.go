@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/act/git"
 	"github.com/converge-gate/converge-gate/internal/act/save"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/report"

@@ -21,11 +21,15 @@ const module = "github.com/converge-gate/converge-gate/"
 // layers is the core, from the bottom up. A package imports only from lower
 // layers. Any package that is not listed is an edge, above them all.
 var layers = [][]string{
-	{"internal/words", "internal/paths", "internal/format/listing", "internal/rules/version", "internal/gitexec"},
-	{"internal/format/artifact"},
+	{"internal/words", "internal/paths", "internal/format/listing", "internal/rules/version"},
+	{"internal/format/artifact", "internal/git/lfs", "internal/disk", "internal/machine/limit"},
 	{"internal/format/configfile", "internal/format/journal", "internal/rules/catalog"},
 	{"internal/secret"},
 	{"probe"},
+	{"internal/git"},
+	{"internal/machine/files", "internal/machine/merges"},
+	{"internal/machine/repository"},
+	{"internal/machine"},
 	{"internal/format/parse"},
 	{"internal/witness"},
 	{"verdict"},
@@ -46,7 +50,7 @@ var minters = []string{parts + "/forest", parts + "/dirt", parts + "/reach", par
 
 // isPure reports whether a package must give the same result on any machine, at any time.
 func isPure(pkg string) bool {
-	shared := []string{"internal/words", "internal/paths", "internal/format/listing", "internal/format/parse", "internal/witness", "verdict", "report"}
+	shared := []string{"internal/words", "internal/paths", "internal/format/listing", "internal/format/parse", "internal/git/lfs", "internal/witness", "probe", "verdict", "report"}
 	return slices.Contains(shared, pkg) || paths.Within("internal/rules", pkg)
 }
 
@@ -141,12 +145,15 @@ func TestTheRulesKnowNothingOfTheMachine(t *testing.T) {
 			continue
 		}
 		for _, imported := range s.imports {
+			if pkg := strings.TrimPrefix(imported, module); pkg == "internal/git" || pkg == "internal/disk" || paths.Within("internal/machine", pkg) {
+				t.Errorf("%s imports %s", s.name, pkg)
+			}
 			if !slices.Contains(onlyText, imported) && slices.ContainsFunc(forbidden, func(f string) bool { return imported == f || strings.HasPrefix(imported, f+"/") }) {
 				t.Errorf("%s imports %s", s.name, imported)
 			}
 		}
 		for _, name := range s.calls() {
-			if slices.Contains([]string{"go", "time.Now", "time.Since", "time.Until", "time.Local", "time.Sleep", "probe.Runner"}, name) {
+			if slices.Contains([]string{"go", "time.Now", "time.Since", "time.Until", "time.Local", "time.Sleep"}, name) {
 				t.Errorf("%s uses %s", s.name, name)
 			}
 		}
@@ -179,25 +186,65 @@ func TestOnlyAReadingRunsTheRules(t *testing.T) {
 	}
 }
 
-// A reading starts git through probe, and a writer through act/git. Each has a closed table of commands.
-func TestOnlyGitexecStartsProcesses(t *testing.T) {
+// importedBy returns the files of some packages, and of all the project's packages that they import at any depth.
+func importedBy(t *testing.T, packages ...string) []source {
+	t.Helper()
+	var found []source
 	all := sources(t)
-	for shipped, i := []string{"cmd/converge-gate"}, 0; i < len(shipped); i++ {
+	for i := 0; i < len(packages); i++ {
 		for _, s := range all {
-			if s.pkg != shipped[i] {
+			if s.pkg != packages[i] {
 				continue
 			}
+			found = append(found, s)
 			for _, imported := range s.imports {
-				if pkg, own := strings.CutPrefix(imported, module); own && !slices.Contains(shipped, pkg) {
-					shipped = append(shipped, pkg)
-				}
-				if imported == "os/exec" && s.pkg != "internal/gitexec" {
-					t.Errorf("%s imports os/exec", s.name)
-				}
-				if imported == module+"internal/gitexec" && s.pkg != "probe" && s.pkg != "internal/act/git" {
-					t.Errorf("%s imports gitexec, and so passes by both tables of commands", s.name)
+				if pkg, own := strings.CutPrefix(imported, module); own && !slices.Contains(packages, pkg) {
+					packages = append(packages, pkg)
 				}
 			}
+		}
+	}
+	if !slices.Contains(packages, "internal/git") {
+		t.Fatalf("%s does not lead to internal/git, so its imports were not followed", packages[0])
+	}
+	return found
+}
+
+// Package git exports no way to run a command that is not in one of its tables.
+func TestOnlyPackageGitStartsProcesses(t *testing.T) {
+	starters := []string{"os.StartProcess", "syscall.Exec", "syscall.ForkExec", "syscall.StartProcess", "unix.Exec"}
+	for _, s := range importedBy(t, "cmd/converge-gate") {
+		starts := slices.Contains(s.imports, "os/exec") || slices.ContainsFunc(s.calls(), func(name string) bool { return slices.Contains(starters, name) })
+		if starts && s.pkg != "internal/git" {
+			t.Errorf("%s starts a process", s.name)
+		}
+	}
+}
+
+func TestAReadingCannotRunAWritingCommand(t *testing.T) {
+	harmless := []string{"Ask", "Reducer", "MergeRepository", "NewMergeRepository", "EachObject", "BatchObject", "IsBlob", "IsID"}
+	for _, s := range importedBy(t, "gate", "internal/reading") {
+		for _, spec := range s.file.Imports {
+			if spec.Path.Value != strconv.Quote(module+"internal/git") {
+				continue
+			}
+			if spec.Name != nil {
+				t.Errorf("%s imports package git under another name, which hides its uses from this test", s.name)
+			}
+			for _, call := range s.calls() {
+				if name, ok := strings.CutPrefix(call, "git."); ok && !slices.Contains(harmless, name) {
+					t.Errorf("%s uses %s, which is not known to only read", s.name, call)
+				}
+			}
+		}
+	}
+}
+
+// A reading's answers must not change with the scanner's rules.
+func TestAReadingImportsNoScanner(t *testing.T) {
+	for _, s := range importedBy(t, "gate", "internal/reading") {
+		if slices.Contains(s.imports, module+"internal/secret/scan") {
+			t.Errorf("%s imports the scanner", s.name)
 		}
 	}
 }

@@ -1,0 +1,59 @@
+package git
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file has the tests and conversions by which a question's text becomes an operand, and never a flag.
+
+func revision(s string) bool { return IsID(strings.TrimPrefix(s, "^")) }
+
+func pair(s string) bool {
+	first, second, two := strings.Cut(s, " ")
+	return IsID(first) && (!two || IsID(second))
+}
+
+func objectIDs(args []string) ([]string, error) {
+	if i := slices.IndexFunc(args, func(arg string) bool { return !IsID(arg) }); i >= 0 {
+		return nil, fmt.Errorf("%q is no object id", args[i])
+	}
+	return args, nil
+}
+
+func afterDashes(args []string) ([]string, error) {
+	return append([]string{"--"}, args...), nil
+}
+
+// matching takes exactly one operand, which must match the pattern.
+func matching(pattern *regexp.Regexp, prefix string) func([]string) ([]string, error) {
+	return func(args []string) ([]string, error) {
+		if len(args) != 1 || !pattern.MatchString(args[0]) {
+			return nil, fmt.Errorf("%q does not match %s", args, pattern)
+		}
+		return []string{prefix + args[0], "--"}, nil
+	}
+}
+
+func remoteName(args []string) ([]string, error) { return afterDashes(args[:min(1, len(args))]) }
+
+// pathspec narrows git's diffs to the paths. Git tries every pathspec on every tree entry, so a long
+// list costs more than it saves: it is replaced by the paths' directories, or in the end by nothing.
+func pathspec(names []string) ([]string, error) {
+	const most = 8
+	for len(names) > most {
+		parents := map[string]bool{}
+		for _, name := range names {
+			parents[path.Dir(name)] = true
+		}
+		names = slices.Sorted(maps.Keys(parents))
+		if parents["."] {
+			names = nil
+		}
+	}
+	return afterDashes(names)
+}
