@@ -4,10 +4,14 @@
 // A checkpoint of a working tree is a commit on a branch under checkpoint/, on a remote or in the
 // sibling bare repository:
 //
-//	A --- H ------- C    C is the checkpoint: its tree has the files as they are on disk
-//	               /|    H is HEAD, and is C's first parent
-//	              S |    S has the staged versions, if they differ from the files
-//	                P    P is the previous checkpoint, if there was one
+//	        P ---.
+//	              \
+//	A --- H ------- C
+//	       \       /
+//	        `- S -'
+//
+// C is the checkpoint, whose tree has the files as they are on disk. Its first parent H is HEAD.
+// It may have further parents: S has the staged versions, and P is the previous checkpoint.
 //
 // Neither the branch's name nor the commit's message is trusted. Every file is compared:
 //

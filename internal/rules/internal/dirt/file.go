@@ -34,7 +34,7 @@ func (s *sweep) judgeListedFiles(t *inquiry.Task, files []string) {
 	}
 }
 
-// sessionMarker is the file that Qwen Code puts at the top of each worktree that it makes. It
+// sessionMarker is the file with which a coding agent marks the top of a worktree that it made. It
 // contains no work.
 const sessionMarker = ".qwen-session"
 
