@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +10,12 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/config"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/survey"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
@@ -27,19 +32,20 @@ type namedPath struct {
 	from   probe.Answer
 }
 
-// open finds the repository and what git knows of its sites. An error is bad usage.
+// open finds the repository, reads its config files, and finds the worktrees that git knows.
+// An error is bad usage. If the repository cannot be read, r.forest stays nil and r.everywhere says why.
 func (r *reading) open(t *inquiry.Task) error {
 	r.everywhere.Site = "."
 	l := &r.everywhere
-	search, err := r.plan(t)
-	r.start = search.Dir
+	where, err := r.whereToLook(t)
+	r.start = where.Dir
 	if err != nil || !l.Settled() {
 		return err
 	}
 	var found bool
-	r.clone, found = forest.Locate(t, l, search)
-	if r.findsOwnTree() {
-		if err := r.climb(t, search, found); err != nil {
+	r.clone, found = forest.Locate(t, l, where)
+	if r.wantsEnclosingWorktree() {
+		if err := r.climb(t, where, found); err != nil {
 			return err
 		}
 	}
@@ -50,69 +56,94 @@ func (r *reading) open(t *inquiry.Task) error {
 	if !r.checkVersion(t, gitVersion) || !found || !r.clone.Configure(t, l) {
 		return nil
 	}
-	if err := r.readConfig(t, &r.clone); err != nil {
+	if err := r.readConfig(t); err != nil {
 		return err
 	}
-	r.settings = r.file.plus(r.Flags)
 	if r.Command == report.WorktreeCommand {
 		r.clone.ListSomeRefs = r.listOwnRefs
 	}
-	r.forest = forest.Find(t, r.clone, r.settings.layout(r.clone.Dir))
+	r.forest = forest.Find(t, r.clone, r.settings.Layout(r.clone.Dir))
 	if r.Explain && len(r.named) == 0 {
 		r.named = []namedPath{{path: r.forest.Here().Path, exists: true}}
 	}
 	return nil
 }
 
-// findsOwnTree reports whether the reading is about the working tree in which someone is at work, wherever in it they are.
-func (r *reading) findsOwnTree() bool {
+// readConfig reads the config files, and puts their settings and waivers in force together with the flags.
+func (r *reading) readConfig(t *inquiry.Task) error {
+	if err := errors.Join(r.Flags.CheckCost(), r.waivers.openBaseline(r.Since, r.clone.Common)); err != nil {
+		return err
+	}
+	sources := config.Sources{Cwd: r.Cwd, UserFile: r.UserConfig, File: r.ConfigFile, Commit: r.ConfigCommit}
+	var err error
+	r.config, err = config.Read(t, &r.everywhere, &r.clone, sources)
+	if err != nil {
+		return err
+	}
+	r.settings = r.config.Settings.Plus(r.Flags)
+	r.gatherWaivers(t)
+	return nil
+}
+
+// listOwnRefs asks for one worktree's refs early, while the HEADs are still being
+// resolved. The survey asks the same question later, and does not have to wait for it.
+func (r *reading) listOwnRefs(t *inquiry.Task, f *forest.Forest) {
+	if here := f.Here(); here.Askable() {
+		reach.ListRefs(t, f, reach.Scope{Sites: []*forest.Site{here}, Alone: true}, r.surveyOptions().Commits)
+	}
+}
+
+// wantsEnclosingWorktree reports whether the reading is about the whole worktree around its starting
+// directory. The hook's is: an agent that stops in a submodule may have left work anywhere in the worktree.
+func (r *reading) wantsEnclosingWorktree() bool {
 	return r.Command == report.WorktreeCommand && !r.Top
 }
 
-// climb goes on from a submodule, a nested clone or a deleted directory to the working tree around it.
-func (r *reading) climb(t *inquiry.Task, search forest.Search, found bool) error {
+// climb moves up from a submodule, a nested clone or a deleted directory to the worktree around it.
+func (r *reading) climb(t *inquiry.Task, where forest.Search, found bool) error {
 	if r.everywhere.Resolve(t, paths.From(r.Cwd, r.Dir)).Value.Kind == listing.Absent {
-		// What was deleted in a place was a worktree, and no part of the one around it.
-		rel, _ := paths.Rel(r.clone.Start, search.Dir)
-		if _, inPlace := search.FromPlace("/" + rel); inPlace || r.clone.Start == "" {
-			return doesNotExist(search.Dir)
+		// A deleted directory in a place, such as .worktrees/login, was a worktree
+		// of its own. Judging the worktree around it would answer another question.
+		rel, _ := paths.Rel(r.clone.Start, where.Dir)
+		if _, inPlace := where.FromPlace("/" + rel); inPlace || r.clone.Start == "" {
+			return doesNotExist(where.Dir)
 		}
 	}
 	if found {
-		r.clone = forest.Enclosing(t, r.clone, search.Layout)
+		r.clone = forest.Enclosing(t, r.clone, where.Layout)
 	}
 	return nil
 }
 
 func doesNotExist(dir string) error { return fmt.Errorf("%s does not exist", words.Name(dir)) }
 
-// plan resolves the paths that were named, and says where to look for the repository.
-func (r *reading) plan(t *inquiry.Task) (forest.Search, error) {
+// whereToLook resolves the paths that were named, and says where to look for the repository.
+func (r *reading) whereToLook(t *inquiry.Task) (forest.Search, error) {
 	l := &r.everywhere
-	search := forest.Search{Layout: r.Flags.layout(""), Top: r.Top}
+	where := forest.Search{Layout: r.Flags.Layout(""), Top: r.Top}
 	given := paths.From(r.Cwd, r.Dir)
 	start := l.Resolve(t, given)
-	search.Dir = cmp.Or(start.Value.Text, paths.Clean(given))
-	if start.Value.Kind == listing.Absent && !r.Top && !r.findsOwnTree() {
-		return search, doesNotExist(search.Dir)
+	where.Dir = cmp.Or(start.Value.Text, paths.Clean(given))
+	if start.Value.Kind == listing.Absent && !r.Top && !r.wantsEnclosingWorktree() {
+		return where, doesNotExist(where.Dir)
 	}
 	for _, name := range r.Paths {
-		r.named = append(r.named, r.resolveNamed(t, name, search.Dir))
+		r.named = append(r.named, r.resolveNamed(t, name, where.Dir))
 	}
 	if len(r.named) > 0 && r.Dir == "" {
 		first := r.named[0]
-		_, inPlace := search.FromPlace(first.path)
-		search.Dir, search.PastPlaces = first.path, inPlace
+		_, inPlace := where.FromPlace(first.path)
+		where.Dir, where.PastPlaces = first.path, inPlace
 		if inPlace || !first.exists {
-			search.Dir = paths.Dir(first.path)
+			where.Dir = paths.Dir(first.path)
 		}
 	}
-	return search, nil
+	return where, nil
 }
 
-// resolveNamed takes a relative path from the working directory, where a
-// command that acts on the answer would take it. Only if nothing is there does
-// it start at the directory that the caller named.
+// resolveNamed resolves a path that the caller named. A relative path starts at the working
+// directory, as it would for the "rm -r" that a script runs after a pass. Only if
+// nothing is there does it start at dir, the directory that the caller named.
 func (r *reading) resolveNamed(t *inquiry.Task, name, dir string) namedPath {
 	if trimmed := strings.TrimRight(name, "/"); strings.Trim(trimmed, ":") == trimmed && trimmed != "" {
 		name = trimmed
@@ -128,10 +159,11 @@ func (r *reading) resolveNamed(t *inquiry.Task, name, dir string) namedPath {
 	return found
 }
 
+// checkVersion reports whether git can be run and is new enough. If not, it adds a reason that counts against every site.
 func (r *reading) checkVersion(t *inquiry.Task, q probe.Question) bool {
 	got := inquiry.Get(t, &r.everywhere, q, parse.Version)
 	v := got.Value
-	r.gitVersion = v.Text
+	r.git = v
 	if len(got.Answer.Argv) > 0 {
 		r.gitPath = got.Answer.Argv[0]
 	}
@@ -150,27 +182,17 @@ func (r *reading) checkVersion(t *inquiry.Task, q probe.Question) bool {
 	return got.OK
 }
 
-// directories returns the tops of everything that is being judged.
-func (r *reading) directories() []string {
-	dirs := []string{r.clone.Common, r.clone.Dir}
-	if r.forest != nil {
-		for _, s := range r.forest.Sites {
-			dirs = append(dirs, s.Path)
-		}
-	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
-}
-
+// checkout describes what open found.
 func (r *reading) checkout() Checkout {
-	c := Checkout{
-		Path: cmp.Or(r.clone.Dir, r.start), GitVersion: r.gitVersion, GitPath: r.gitPath, Config: r.config, Directories: r.directories(),
+	c := Checkout{Path: cmp.Or(r.clone.Dir, r.start), GitVersion: r.git.Text, GitPath: r.gitPath, Config: r.config.Repository}
+	if r.forest == nil {
+		c.Doubts = finding.Messages(r.everywhere.Reasons)
+		c.Directories = survey.Directories(r.clone, nil)
+		return c
 	}
-	if r.forest != nil {
-		c.Head, c.Branch = headOf(cmp.Or(r.forest.Here().Admin, r.forest.Root.Admin))
-	}
+	admin := cmp.Or(r.forest.Here().Admin, r.forest.Root.Admin)
+	c.Head, c.Branch = admin.Head(), finding.BranchName(admin.Branch)
+	c.CommonDir = r.forest.Common
+	c.Directories = survey.Directories(r.clone, r.forest.Sites)
 	return c
-}
-
-func headOf(a *forest.Admin) (head, branch string) {
-	return a.Head(), words.Name(strings.TrimPrefix(a.Branch, "refs/heads/"))
 }

@@ -1,10 +1,14 @@
 package rules
 
 import (
+	"slices"
 	"time"
 
+	"github.com/converge-gate/converge-gate/internal/rules/internal/config"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/waiver"
 	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
 )
 
 // A Request is everything that a reading depends on besides its answers. A
@@ -15,7 +19,7 @@ type Request struct {
 	Command report.Command
 	// Cwd is the working directory, from which relative paths start.
 	Cwd string
-	// Dir is where the search for the repository starts, and Top forbids it to go up.
+	// Dir is where the search for the repository starts. With Top, the repository must be at Dir and not above it.
 	Dir string
 	Top bool
 	// Paths are the sites that were asked about.
@@ -23,18 +27,19 @@ type Request struct {
 	Purpose Purpose
 
 	Strict, Deep, Live, Size, Explain bool
-	// Flags are the settings that the caller gave, to which the config file's are added.
+	// Flags are the settings that the caller gave. Those of the config files are added to them.
 	Flags     Settings
 	LockFiles []string
 	MinIdle   time.Duration
 
-	// Forbid are the codes that nothing waives.
+	// Forbid are the codes that no waiver may cover.
 	Forbid []string
-	// Since is zero if there is no baseline.
+	// Since is the earlier run whose findings are waived. It is zero if there is none.
 	Since Baseline
-	// OwnStash adds, to a reading of one worktree, the stash entries that were made in it.
+	// OwnStash makes a reading of one worktree count the stash entries that were made in that worktree.
 	OwnStash bool
 
+	// ConfigFile replaces the repository's config file. With ConfigCommit, the file is read from that commit.
 	ConfigFile, ConfigCommit string
 	// UserConfig is the real path of the user's own config file, if there is one.
 	UserConfig string
@@ -42,12 +47,41 @@ type Request struct {
 	EventCommit string
 }
 
-// A FlagError is a bad value of one option. An edge that has another name for the option can reword it.
-type FlagError struct {
-	// Flag is the option's name on the command line, without dashes.
-	Flag  string
-	Cause error
+// A Purpose says what the caller means to do with a reading, where that changes what is asked.
+type Purpose struct {
+	// Wipe is the real, absolute path of a directory that would be deleted with everything in it, or empty.
+	// A remote under that directory does not count as a safe copy.
+	Wipe string
+	// Each is the command that a search runs in every repository. If it is empty, the search only lists them.
+	Each report.Command
+
+	// PushTo is the remote that save was told to push to, or empty.
+	PushTo string
+	// Checkpoints asks which checkpoints on the remotes have only work that has been merged.
+	Checkpoints bool
+	// Trash asks only about the clone and its trash, and for the size of each entry.
+	Trash bool
+
+	// Clean asks for a plan of what clean would remove. The fields below are clean's options.
+	Clean bool
+	// Idle is how long a worktree or a branch must have been left alone.
+	Idle time.Duration
+	// Published counts work as finished when it is pushed, even if it is not merged.
+	Published bool
+	// Artifacts also deletes the disposable directories of the worktrees that stay.
+	Artifacts bool
 }
 
-func (e FlagError) Error() string { return "--" + e.Flag + ": " + e.Cause.Error() }
-func (e FlagError) Unwrap() error { return e.Cause }
+// Settings are the choices that can be made both by flags and in a config file.
+type Settings = config.Settings
+
+// A FlagError is a bad value of one option. An edge that has another name for the option can reword it.
+type FlagError = config.FlagError
+
+// CheckForbidden refuses a value of --forbid that is not a reason's code.
+func CheckForbidden(code verdict.Code) error {
+	if slices.Contains(verdict.Codes(), code) {
+		return nil
+	}
+	return waiver.CheckCode(code)
+}

@@ -2,16 +2,16 @@ package rules
 
 import (
 	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/fold"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/search"
 	"github.com/converge-gate/converge-gate/report"
-	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Brief returns a report as the answer to the reading question of a search.
+// Brief encodes one repository's report as the answer that a search expects when it asks for a reading.
 func Brief(r report.Report) string { return search.Brief(r) }
 
-// runSearch finds the repositories under a directory and, if the purpose has a command for each, judges them.
+// runSearch finds the repositories under a directory. If [Purpose.Each] names a command, it also judges them.
 func runSearch(t *inquiry.Task, request Request, opened func(Checkout) error) (Result, error) {
 	s, err := search.Find(t, paths.From(request.Cwd, request.Dir))
 	if err != nil {
@@ -20,18 +20,14 @@ func runSearch(t *inquiry.Task, request Request, opened func(Checkout) error) (R
 	if err := opened(Checkout{Path: s.Dir, Directories: s.Directories()}); err != nil {
 		return Result{}, err
 	}
-	r := report.Report{
-		Schema: report.Schema, Command: request.Command, Repository: report.Repository{Path: s.Dir},
-		Sites: []report.Site{}, Holdings: []report.Holding{},
-	}
+	result := newResult(request.Command, Checkout{Path: s.Dir}, "")
+	result.Search = &s.Search
 	if request.Purpose.Each != "" {
-		r.Outcome, r.Sites = s.Judge(t, request.Purpose.Each)
+		result.Report.Outcome, result.Report.Sites = s.Judge(t, request.Purpose.Each)
 	}
-	for i, site := range r.Sites {
-		r.Sites[i].WouldLose = summarize(site, verdict.Holds)
-		r.Sites[i].CouldNotTell = summarize(site, verdict.CouldNotProve)
+	for i := range result.Report.Sites {
+		fold.Summarize(&result.Report.Sites[i])
 	}
-	result := Result{Report: r, Search: &s.Search}
 	if t.Interrupted() {
 		result.WithholdPass("the search was interrupted, so its findings are incomplete")
 	}

@@ -5,6 +5,8 @@
 package finding
 
 import (
+	"slices"
+
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
@@ -70,4 +72,15 @@ func Reasons(findings []Finding) []verdict.Reason {
 		reasons = append(reasons, f.Reason)
 	}
 	return reasons
+}
+
+// Messages returns the findings' messages, in order and without repeats.
+func Messages(findings []Finding) []string {
+	var all []string
+	for _, f := range findings {
+		if !slices.Contains(all, f.Message) {
+			all = append(all, f.Message)
+		}
+	}
+	return all
 }

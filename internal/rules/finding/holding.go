@@ -1,6 +1,11 @@
 package finding
 
-import "github.com/converge-gate/converge-gate/report"
+import (
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/report"
+)
 
 // A HoldingID tells a holding from all the others of a reading. Its names are raw.
 type HoldingID struct {
@@ -52,3 +57,6 @@ type Remote struct {
 	// Distrust says why it proves nothing. It is empty if it counts.
 	Distrust string
 }
+
+// BranchName returns the printable short name of a branch: "login" for refs/heads/login.
+func BranchName(ref string) string { return words.Name(strings.TrimPrefix(ref, "refs/heads/")) }

@@ -150,8 +150,8 @@ func When(seconds int64) *time.Time {
 	return new(time.Unix(seconds, 0).UTC())
 }
 
-// Sort puts the holdings that block first, then the doubtful, the waived and the safe.
-func Sort(all []finding.Holding) {
+// sortByUrgency puts the holdings that block first, then the doubtful, the waived and the safe.
+func sortByUrgency(all []finding.Holding) {
 	order := []report.Disposition{report.Uncommitted, report.LocalOnly, report.Undetermined, report.Published, report.Integrated}
 	rank := func(h finding.Holding) int {
 		if h.Waived {

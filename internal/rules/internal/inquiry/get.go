@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
@@ -183,4 +184,23 @@ func (l *Ledger) List(t *Task, q probe.Question) Got[[]listing.Record] {
 		}
 	}
 	return got
+}
+
+// Now asks for the current time, in Unix seconds. The rules have no clock of their own.
+func (l *Ledger) Now(t *Task) Got[int64] {
+	return Get(t, l, l.About(probe.Clock, ""), func(answer string) (int64, error) {
+		record, err := parse.One(answer)
+		if err != nil {
+			return 0, err
+		}
+		return strconv.ParseInt(record.Text, 10, 64)
+	})
+}
+
+// Measure asks how much disk space each path takes. If one path lies inside
+// another, its files count toward the inner path only.
+func (l *Ledger) Measure(t *Task, paths ...string) Got[parse.Sizes] {
+	q := l.About(probe.Measure, "")
+	q.Input = string(probe.ListOf(paths...))
+	return Get(t, l, q, parse.Measure(len(paths)))
 }

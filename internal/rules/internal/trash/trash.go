@@ -1,4 +1,9 @@
-package rules
+// Package trash reads what clean has moved to a repository's trash.
+//
+// The trash lies in the git directory, so deleting the clone deletes the trash too.
+// [Count] therefore reports the work in it as findings of the clone: a .env file that
+// clean moved there is still the only copy. [Appraise] says what emptying an entry would lose.
+package trash
 
 import (
 	"maps"
@@ -6,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/converge-gate/converge-gate/internal/format/journal"
 	"github.com/converge-gate/converge-gate/internal/format/listing"
@@ -15,42 +21,48 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/survey"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A trashEntry is one entry of a repository's trash, as it is on disk.
-type trashEntry struct {
+// An Entry is what one run of clean put in the trash, as it is on disk.
+type Entry struct {
 	id, dir string
 	journal journal.Journal
-	// has holds the parts of its layout that are there.
-	has map[string]bool
-	// ledger has a finding for all that it holds against the repository.
+	// parts are the directories that exist in the entry, by their paths from its top.
+	parts map[string]bool
+	// ledger has a finding for each piece of work in the entry that would be lost with the clone.
 	ledger *inquiry.Ledger
 	from   probe.Answer
 }
 
-// holds reports whether a worktree of the journal is in the entry. Its registration moves first, and goes back last.
-func (e *trashEntry) holds(worktree int) bool {
-	return e.has[path.Join(strconv.Itoa(worktree), journal.Git)]
+// Time returns when clean made the entry. It is zero if the journal could not be read.
+func (e *Entry) Time() time.Time { return e.journal.Time }
+
+// hasWorktree reports whether the journal's worktree of this index is in the entry. It looks for
+// the registration, which clean moves in first and undo moves out last.
+func (e *Entry) hasWorktree(worktree int) bool {
+	return e.parts[path.Join(strconv.Itoa(worktree), journal.Git)]
 }
 
-// countTrash adds what a repository's trash holds to the findings of its root, which takes the trash along if it goes.
-func (r *reading) countTrash(t *inquiry.Task, s *survey) []*trashEntry {
-	root := s.forest.Root
+// Count reads a repository's trash, adds the work in it to the findings of the
+// repository's own site, and returns the entries, the oldest first.
+func Count(t *inquiry.Task, s *survey.Result) []*Entry {
+	root := s.Forest.Root
 	if !root.Admin.Has(path.Dir(journal.Dir)) {
 		return nil
 	}
-	dir := s.forest.Common + "/" + journal.Dir
+	dir := s.Forest.Common + "/" + journal.Dir
 	names := inquiry.Get(t, &root.Found, root.Found.About(probe.Entries, dir), parse.Entries).Value
-	var entries []*trashEntry
+	var entries []*Entry
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		if journal.IsID(name) {
-			entries = append(entries, &trashEntry{id: name, dir: dir + "/" + name, has: map[string]bool{}, ledger: root.Ledger()})
+			entries = append(entries, &Entry{id: name, dir: dir + "/" + name, parts: map[string]bool{}, ledger: root.Ledger()})
 		}
 	}
-	inquiry.Each(t, entries, func(t *inquiry.Task, e *trashEntry) { r.readEntry(t, s, e) })
+	inquiry.Each(t, entries, func(t *inquiry.Task, e *Entry) { readEntry(t, s, e) })
 	for _, e := range entries {
 		for _, f := range e.ledger.Reasons {
 			f.Message = "in the trash (" + e.id + "), " + f.Message
@@ -63,19 +75,19 @@ func (r *reading) countTrash(t *inquiry.Task, s *survey) []*trashEntry {
 	return entries
 }
 
-// countInnerTrash does the same for the submodules and nested clones.
-func (r *reading) countInnerTrash(t *inquiry.Task, s *survey) {
-	for _, site := range s.forest.Sites {
-		for _, sub := range s.submodules[site] {
-			if sub.forest != nil {
-				r.countTrash(t, sub)
-				r.countInnerTrash(t, sub)
+// CountInSubmodules calls [Count] for each submodule and nested clone, at any depth.
+func CountInSubmodules(t *inquiry.Task, s *survey.Result) {
+	for _, site := range s.Forest.Sites {
+		for _, sub := range s.Submodules[site] {
+			if sub.Forest != nil {
+				Count(t, sub)
+				CountInSubmodules(t, sub)
 			}
 		}
 	}
 }
 
-func (r *reading) readEntry(t *inquiry.Task, s *survey, e *trashEntry) {
+func readEntry(t *inquiry.Task, s *survey.Result, e *Entry) {
 	got := e.ledger.List(t, e.ledger.About(probe.Trash, e.dir))
 	e.from = got.Answer
 	if len(got.Value) == 0 {
@@ -94,49 +106,52 @@ func (r *reading) readEntry(t *inquiry.Task, s *survey, e *trashEntry) {
 	for _, record := range got.Value[1:] {
 		switch record.Kind {
 		case listing.Dir:
-			e.has[record.Text] = true
+			e.parts[record.Text] = true
 		case listing.File:
 			part, rel, _ := strings.Cut(record.Text, "/"+journal.Files+"/")
 			files[part] = append(files[part], rel)
 		}
 	}
 	for i, w := range e.journal.Worktrees {
-		if e.holds(i) {
+		if e.hasWorktree(i) {
 			part := strconv.Itoa(i)
-			r.countLeftovers(t, s, e, w, e.withoutSpares(t, s, part, files[part]))
-			e.countHolds("of "+words.Name(string(w.Path)), w.Holds)
+			countLeftovers(s, e, w, e.withoutSpares(t, s, part, files[part]))
+			e.countRecordedWork("of "+words.Name(string(w.Path)), w.Holds)
 		}
 	}
 	for _, b := range e.journal.Branches {
-		if !isBack(s, b) && !e.isCountedWithWorktree(b) {
-			e.countHolds("of a deleted branch", b.Holds)
+		if !branchExists(s, b) && !e.isCountedWithWorktree(b) {
+			e.countRecordedWork("of a deleted branch", b.Holds)
 		}
 	}
 }
 
-// isCountedWithWorktree reports whether a worktree in the entry was on the branch, and so has its holds too.
-func (e *trashEntry) isCountedWithWorktree(b journal.Branch) bool {
+// isCountedWithWorktree reports whether a worktree in the entry had the branch checked out.
+// The journal then records the branch's commits for both, and they must count only once.
+func (e *Entry) isCountedWithWorktree(b journal.Branch) bool {
 	for i, w := range e.journal.Worktrees {
-		if e.holds(i) && w.Branch == b.Name {
+		if e.hasWorktree(i) && w.Branch == b.Name {
 			return true
 		}
 	}
 	return false
 }
 
-// isBack reports whether a branch of the journal was never deleted, or was brought back.
-func isBack(s *survey, b journal.Branch) bool {
-	return slices.ContainsFunc(s.commits.Refs(), func(ref parse.Ref) bool { return ref.Name == string(b.Name) && ref.ID == b.ID })
+// branchExists reports whether a branch of the journal exists at the recorded commit.
+// That is so if clean was interrupted before deleting it, or if it has been restored.
+func branchExists(s *survey.Result, b journal.Branch) bool {
+	return slices.ContainsFunc(s.Commits.Refs(), func(ref parse.Ref) bool { return ref.Name == string(b.Name) && ref.ID == b.ID })
 }
 
-func (e *trashEntry) hint() string {
+func (e *Entry) hint() string {
 	return "converge-gate undo " + e.id + " brings it back, and converge-gate trash empty " + e.id + " deletes it"
 }
 
-func (e *trashEntry) countHolds(whose string, holds []journal.Hold) {
+// countRecordedWork adds a finding for each piece of work that the journal records, such as waived commits.
+func (e *Entry) countRecordedWork(whose string, holds []journal.Hold) {
 	for _, hold := range holds {
 		if hold.Code == "" {
-			continue // a checkpoint proved it
+			continue // A checkpoint on a remote has this work, so it is no finding.
 		}
 		e.ledger.Add(verdict.Reason{
 			Code: verdict.Code(words.Line(hold.Code)), Tag: verdict.Trash, Summary: words.Line(hold.Code) + " work in the trash",
@@ -145,8 +160,9 @@ func (e *trashEntry) countHolds(whose string, holds []journal.Hold) {
 	}
 }
 
-// withoutSpares drops the files that a compiler made, and those that equal the main working tree's even now.
-func (e *trashEntry) withoutSpares(t *inquiry.Task, s *survey, part string, files []string) []string {
+// withoutSpares drops the files that are no loss: compiled files, and files that
+// are identical to the same path in the main working tree today.
+func (e *Entry) withoutSpares(t *inquiry.Task, s *survey.Result, part string, files []string) []string {
 	const isCopy, isCompiled = "s", "x"
 	if len(files) == 0 {
 		return nil
@@ -154,7 +170,7 @@ func (e *trashEntry) withoutSpares(t *inquiry.Task, s *survey, part string, file
 	var lines []string
 	for _, name := range files {
 		tests, kind := "", catalog.Irreplaceable(name)
-		if s.forest.Root.Tree && s.forest.Holder(paths.From(s.forest.Dir, name)) == s.forest.Root && (kind == "" || kind == catalog.Env) {
+		if s.Forest.Root.Tree && s.Forest.Holder(paths.From(s.Forest.Dir, name)) == s.Forest.Root && (kind == "" || kind == catalog.Env) {
 			tests += isCopy
 		}
 		if kind == "" {
@@ -162,7 +178,7 @@ func (e *trashEntry) withoutSpares(t *inquiry.Task, s *survey, part string, file
 		}
 		lines = append(lines, tests+" "+name)
 	}
-	q := e.ledger.About(probe.Spares, e.dir+"/"+part+"/"+journal.Files, s.forest.Dir)
+	q := e.ledger.About(probe.Spares, e.dir+"/"+part+"/"+journal.Files, s.Forest.Dir)
 	q.Input = string(probe.ListOf(lines...))
 	got := inquiry.Get(t, e.ledger, q, parse.Letters(len(files)))
 	var left []string
@@ -174,16 +190,17 @@ func (e *trashEntry) withoutSpares(t *inquiry.Task, s *survey, part string, file
 	return left
 }
 
-// countLeftovers reports a worktree's files as the main working tree's ignored files would be.
-func (r *reading) countLeftovers(t *inquiry.Task, s *survey, e *trashEntry, w journal.Worktree, files []string) {
+// countLeftovers reports the files of a trashed worktree. They get the same tags as
+// ignored files of the main working tree, so that the same waivers apply to them.
+func countLeftovers(s *survey.Result, e *Entry, w journal.Worktree, files []string) {
 	plain, irreplaceable := verdict.Tag(""), verdict.Irreplaceable
-	if s.forest.Root.Main {
+	if s.Forest.Root.Main {
 		plain, irreplaceable = verdict.MainIgnored, verdict.MainIrreplaceable
 	}
 	byTag := map[verdict.Tag][]string{}
 	for _, name := range files {
 		tag := plain
-		if dirt.Precious(r.settings.Precious, name) {
+		if dirt.Precious(s.Options.Files.Precious, name) {
 			tag = verdict.Precious
 		} else if catalog.Irreplaceable(name) != "" {
 			tag = irreplaceable

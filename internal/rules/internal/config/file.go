@@ -1,4 +1,4 @@
-package rules
+package config
 
 import (
 	"errors"
@@ -15,38 +15,48 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// A configFile checks the values of one file.
-type configFile struct {
-	// name is printable.
+// A file is a config file whose values are to be checked.
+type file struct {
+	// name is the printable name that errors and reports give the file.
 	name   string
 	source verdict.WaiverSource
-	// clone is where its relative paths start.
+	// clone is the directory at which relative paths in the file start.
 	clone string
 }
 
-// A configValue is one string of one key.
-type configValue struct{ line, key, text string }
+// contents is what one config file says.
+type contents struct {
+	settings Settings
+	waivers  []waiver.Waiver
+	// shown describes the file for a report. It is nil if there is no file.
+	shown *report.Config
+}
 
-// read takes the answer to a settings question: what is at the path, and then its values.
-func (f configFile) read(answer []listing.Record) (config, error) {
+// A value is one string of one key, with its line number. The line
+// allow = ["stash", "locked"] has two values.
+type value struct{ line, key, text string }
+
+// read checks the answer to a settings question. The first record says what kind
+// of thing is at the path, and each later record is one value.
+func (f file) read(answer []listing.Record) (contents, error) {
 	switch answer[0].Kind {
 	case listing.File:
 	case listing.Absent:
-		return config{}, FlagError{"config", fmt.Errorf("%s does not exist", f.name)}
+		return contents{}, FlagError{"config", fmt.Errorf("%s does not exist", f.name)}
 	case listing.Link:
-		return config{}, fmt.Errorf("%s is a symlink, which the gate never follows: name the file itself with --config", f.name)
+		return contents{}, fmt.Errorf("%s is a symlink, which the gate never follows: name the file itself with --config", f.name)
 	default:
-		return config{}, fmt.Errorf("%s is not a regular file", f.name)
+		return contents{}, fmt.Errorf("%s is not a regular file", f.name)
 	}
-	var c config
-	var tables [][]configValue
+	var c contents
+	var tables [][]value
 	for _, record := range answer[1:] {
 		if record.Kind == listing.Denied {
 			return c, fmt.Errorf("%s: %s", f.name, words.Line(record.Cause))
 		}
-		switch v := configValueOf(record); {
+		switch v := valueOf(record); {
 		case v.key == configfile.Waive:
-			tables = append(tables, []configValue{v})
+			tables = append(tables, []value{v})
 		case strings.HasPrefix(v.key, configfile.Waive+".") && len(tables) > 0:
 			tables[len(tables)-1] = append(tables[len(tables)-1], v)
 		default:
@@ -70,21 +80,21 @@ func (f configFile) read(answer []listing.Record) (config, error) {
 	return c, nil
 }
 
-func configValueOf(record listing.Record) configValue {
+func valueOf(record listing.Record) value {
 	line, rest, _ := strings.Cut(record.Text, " ")
 	key, text, _ := strings.Cut(rest, " ")
 	if key != configfile.WaiveReason {
 		// The file is shared between systems, so a backslash is a separator on all of them.
 		text = strings.ReplaceAll(text, `\`, "/")
 	}
-	return configValue{line, key, strings.TrimSpace(text)}
+	return value{line, key, strings.TrimSpace(text)}
 }
 
-func (f configFile) mistake(v configValue, cause error) error {
+func (f file) mistake(v value, cause error) error {
 	return fmt.Errorf("%s: line %s: %s: %w", f.name, v.line, v.key, cause)
 }
 
-func (f configFile) add(c *config, v configValue) error {
+func (f file) add(c *contents, v value) error {
 	if err := c.settings.Add(v.key, v.text, f.clone); err != nil {
 		return f.mistake(v, err)
 	}
@@ -96,9 +106,10 @@ func (f configFile) add(c *config, v configValue) error {
 	return nil
 }
 
-// readWaivers returns a waiver for each code and each glob of one [[waive]], whose first value opens it.
-func (f configFile) readWaivers(table []configValue) ([]waiver.Waiver, error) {
-	byKey := map[string][]configValue{}
+// readWaivers returns the waivers of one [[waive]] table: one for each pair of a code and a glob.
+// So two codes and three globs make six waivers. The first value marks the table's header.
+func (f file) readWaivers(table []value) ([]waiver.Waiver, error) {
+	byKey := map[string][]value{}
 	for _, v := range table[1:] {
 		if err := checkWaiveValue(v, len(byKey[v.key])); err != nil {
 			return nil, f.mistake(v, err)
@@ -134,19 +145,19 @@ func (f configFile) readWaivers(table []configValue) ([]waiver.Waiver, error) {
 	return all, nil
 }
 
-// uniqueValues keeps a list of codes short, since each is paired with every glob.
-func uniqueValues(values []configValue) []configValue {
-	var unique []configValue
+// uniqueValues drops repeated codes. Each code is paired with every glob, so repeats would multiply.
+func uniqueValues(values []value) []value {
+	var unique []value
 	for _, v := range values {
-		if !slices.ContainsFunc(unique, func(u configValue) bool { return u.text == v.text }) {
+		if !slices.ContainsFunc(unique, func(u value) bool { return u.text == v.text }) {
 			unique = append(unique, v)
 		}
 	}
 	return unique
 }
 
-// checkWaiveValue checks a value whose key has had some already.
-func checkWaiveValue(v configValue, earlier int) error {
+// checkWaiveValue checks one value of a [[waive]] table, given how many earlier values its key has there.
+func checkWaiveValue(v value, earlier int) error {
 	switch {
 	case v.text == "":
 		return errors.New("the value is empty")
@@ -167,7 +178,7 @@ func checkWaiveValue(v configValue, earlier int) error {
 	return nil
 }
 
-func (f configFile) describe(s Settings, waive []string) *report.Config {
+func (f file) describe(s Settings, waive []string) *report.Config {
 	shown := &report.Config{Source: f.name, Values: map[string][]string{}}
 	for key, values := range map[string][]string{
 		"allow": s.Allow, "places": s.Places, "disposable": s.Disposable, "precious": s.Precious,

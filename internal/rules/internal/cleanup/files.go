@@ -1,4 +1,4 @@
-package rules
+package cleanup
 
 import (
 	"path"
@@ -11,40 +11,43 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/survey"
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// fates collects what becomes of the files of one site. Only what is named as
-// proved or disposable is deleted, so an omission here keeps a file.
-type fates struct {
+// A fileSorter decides what happens to the files of one worktree that is removed. Clean deletes only
+// the files that are listed as tracked and unchanged, or as disposable. Everything
+// else goes to the trash, so a file that is overlooked here is not lost.
+type fileSorter struct {
 	*candidate
 	leftovers, spares []string
 }
 
-func (c *cleaner) describeRemoval(t *inquiry.Task, w *candidate, findings []finding.Finding) {
+// describeRemoval fills in all that is needed to remove a worktree, and to undo that.
+func (p *planner) describeRemoval(t *inquiry.Task, w *candidate, findings []finding.Finding) {
 	site, where := w.site, w.site.Path
-	if rel, inside := paths.Rel(c.forest.Dir, site.Path); inside {
+	if rel, inside := paths.Rel(p.forest.Dir, site.Path); inside {
 		where = rel
 	}
-	w.Site, w.Branch, w.Dir, w.Admin = site.Found.Site, branchName(site.Admin.Branch), site.Path, site.Admin.Dir
+	w.Site, w.Branch, w.Dir, w.Admin = site.Found.Site, finding.BranchName(site.Admin.Branch), site.Path, site.Admin.Dir
 	w.Record.Path, w.Record.Registration = journal.Text(where), journal.Text(site.Admin.Name)
 	w.Record.Head, w.Record.Branch = site.Admin.Head(), journal.Text(site.Admin.Branch)
-	for _, tip := range c.found.commits.Tips {
+	for _, tip := range p.survey.Commits.Tips {
 		if tip.Site == site && !slices.Contains(w.Tips, tip.ID) {
 			w.Tips = append(w.Tips, tip.ID)
 		}
 	}
 	for _, f := range findings {
-		if hold, held := holdOf(f); held {
-			w.Record.Holds = append(w.Record.Holds, hold)
+		if record, needed := journalRecord(f); needed {
+			w.Record.Holds = append(w.Record.Holds, record)
 		}
 	}
 
-	f := &fates{candidate: w}
-	f.addRepository(t, c.found, site, "")
+	f := &fileSorter{candidate: w}
+	f.addRepository(t, p.survey, site, "")
 	w.Disposable = words.Names(w.Output, len(w.Output))
 	if len(f.leftovers) > 0 {
 		w.Trash = append(w.Trash, words.Count(len(f.leftovers), "ignored file")+": "+words.Some(f.leftovers))
@@ -52,10 +55,11 @@ func (c *cleaner) describeRemoval(t *inquiry.Task, w *candidate, findings []find
 	if len(f.spares) > 0 {
 		w.Trash = append(w.Trash, "what undo could not make again: "+words.Some(f.spares))
 	}
-	w.Trash = append(w.Trash, describeHolds(w.Record.Holds)...)
+	w.Trash = append(w.Trash, describeRecords(w.Record.Holds)...)
 }
 
-func describeHolds(holds []journal.Hold) []string {
+// describeRecords returns a line of the plan for each piece of work that only the trash will have.
+func describeRecords(holds []journal.Hold) []string {
 	var lines []string
 	for _, hold := range holds {
 		line := words.Line(hold.Message)
@@ -70,36 +74,37 @@ func describeHolds(holds []journal.Hold) []string {
 	return lines
 }
 
-// addRepository adds a site's working tree, if it has one, and the repositories in it.
-// The repository's git directory is given as the journal does.
-func (f *fates) addRepository(t *inquiry.Task, s *survey, site *forest.Site, repository string) {
+// addRepository adds a site's working tree, if it has one, and the repositories inside it.
+// The argument repository is where the site's git directory will be in the trash, or "" for the worktree's own.
+func (f *fileSorter) addRepository(t *inquiry.Task, s *survey.Result, site *forest.Site, repository string) {
 	if site.Tree {
 		f.addTree(t, s, site, repository)
 	}
-	for _, sub := range s.submodules[site] {
-		if sub.forest == nil {
+	for _, sub := range s.Submodules[site] {
+		if sub.Forest == nil {
 			f.keep("a repository in it could not be read")
 			continue
 		}
 		gitDir := ""
-		if rel, inside := paths.Rel(f.Admin, sub.forest.Common); inside {
+		if rel, inside := paths.Rel(f.Admin, sub.Forest.Common); inside {
 			gitDir = path.Join(journal.Git, rel)
-		} else if rel, inside := paths.Rel(f.Dir, sub.forest.Common); inside {
+		} else if rel, inside := paths.Rel(f.Dir, sub.Forest.Common); inside {
 			gitDir = path.Join(journal.Files, rel)
-			f.kept = append(f.kept, rel)
+			f.trashed = append(f.trashed, rel)
 		} else {
-			f.keep("the git directory of " + sub.forest.Label + " lies outside it")
+			f.keep("the git directory of " + sub.Forest.Label + " lies outside it")
 			continue
 		}
 		f.Record.Repositories = append(f.Record.Repositories, journal.Text(gitDir))
-		f.addRepository(t, sub, sub.forest.Root, gitDir)
+		f.addRepository(t, sub, sub.Forest.Root, gitDir)
 	}
 }
 
-func (f *fates) addTree(t *inquiry.Task, s *survey, site *forest.Site, repository string) {
+// addTree adds the files of one working tree: that of the worktree itself, or of a submodule in it.
+func (f *fileSorter) addTree(t *inquiry.Task, s *survey.Result, site *forest.Site, repository string) {
 	top, inside := paths.Rel(f.Dir, site.Path)
 	if !inside {
-		f.keep("the working tree of " + s.forest.Label + " lies outside it")
+		f.keep("the working tree of " + s.Forest.Label + " lies outside it")
 		return
 	}
 	fromSite := func(names []string) []string {
@@ -109,7 +114,7 @@ func (f *fates) addTree(t *inquiry.Task, s *survey, site *forest.Site, repositor
 		}
 		return joined
 	}
-	files := s.files[site]
+	files := s.Files[site]
 	inventory, atRisk := files.Inventory, namesAtRisk(s, site)
 	f.Record.Trees = append(f.Record.Trees, journal.Tree{Path: journal.Text(top), Repository: journal.Text(repository), Head: site.Admin.Head()})
 	f.Proved = append(f.Proved, f.provedFiles(t, s, site, atRisk))
@@ -121,7 +126,7 @@ func (f *fates) addTree(t *inquiry.Task, s *survey, site *forest.Site, repositor
 
 	f.leftovers = append(f.leftovers, fromSite(inventory.Leftovers)...)
 	f.spares = append(f.spares, fromSite(inventory.Spares)...)
-	f.kept = append(f.kept, fromSite(slices.Concat(inventory.Leftovers, inventory.Spares, atRisk))...)
+	f.trashed = append(f.trashed, fromSite(slices.Concat(inventory.Leftovers, inventory.Spares, atRisk))...)
 	others := slices.Concat(inventory.Leftovers, atRisk, innerDirs(s, site))
 	for _, spare := range inventory.Spares {
 		dir, isDir := strings.CutSuffix(spare, "/")
@@ -131,9 +136,9 @@ func (f *fates) addTree(t *inquiry.Task, s *survey, site *forest.Site, repositor
 	}
 }
 
-// namesAtRisk returns the paths of a tree that are work, or could not be shown not to be.
-func namesAtRisk(s *survey, site *forest.Site) []string {
-	files := s.files[site]
+// namesAtRisk returns the sorted paths in a working tree that are uncommitted work, or may be.
+func namesAtRisk(s *survey.Result, site *forest.Site) []string {
+	files := s.Files[site]
 	items := slices.Clone(files.Work.Items)
 	for _, f := range files.Reasons {
 		if f.Code != verdict.Ignored {
@@ -145,7 +150,8 @@ func namesAtRisk(s *survey, site *forest.Site) []string {
 		names = append(names, strings.TrimSuffix(item.Name, "/"))
 	}
 	for _, change := range files.Status.Value.Changes {
-		// A file that only looks modified, with its filter off, was compared by content.
+		// Status runs with filters off, so an unstaged "M" may be false. Such a file
+		// was compared by content, and is among the items above if it did change.
 		if change.Staged != '.' || change.Unstaged != 'M' {
 			names = append(names, change.Path)
 		}
@@ -154,28 +160,29 @@ func namesAtRisk(s *survey, site *forest.Site) []string {
 	return slices.Compact(names)
 }
 
-// innerDirs returns the other sites and repositories in a tree, from its top.
-func innerDirs(s *survey, site *forest.Site) []string {
+// innerDirs returns the paths of the other sites and repositories inside a working tree, relative to its top.
+func innerDirs(s *survey.Result, site *forest.Site) []string {
 	var dirs []string
 	add := func(dir string) {
 		if rel, inside := paths.Rel(site.Path, dir); inside && rel != "." {
 			dirs = append(dirs, rel)
 		}
 	}
-	for _, other := range s.forest.Sites {
+	for _, other := range s.Forest.Sites {
 		add(other.Path)
 	}
-	for _, sub := range s.submodules[site] {
-		if sub.forest != nil {
-			add(sub.forest.Dir)
+	for _, sub := range s.Submodules[site] {
+		if sub.Forest != nil {
+			add(sub.Forest.Dir)
 		}
 	}
 	return dirs
 }
 
-// keptUnder returns all that is not disposable under a disposable directory, from the top of the tree.
-func keptUnder(s *survey, site *forest.Site, output finding.Output) []string {
-	inventory := s.files[site].Inventory
+// keptUnder returns the paths under a disposable directory that must not be deleted,
+// such as dist/signing.key. They are relative to the top of the working tree.
+func keptUnder(s *survey.Result, site *forest.Site, output finding.Output) []string {
+	inventory := s.Files[site].Inventory
 	var kept []string
 	for _, name := range slices.Concat(output.Keep, inventory.Leftovers, inventory.Spares, namesAtRisk(s, site), innerDirs(s, site)) {
 		name = strings.TrimSuffix(name, "/")
@@ -187,12 +194,12 @@ func keptUnder(s *survey, site *forest.Site, output finding.Output) []string {
 	return slices.Compact(kept)
 }
 
-// provedFiles returns the tracked files that a deep reading found equal to HEAD's.
-// One under an index flag is left out: it may be absent, or meant to differ.
-func (f *fates) provedFiles(t *inquiry.Task, s *survey, site *forest.Site, atRisk []string) []plan.Tracked {
+// provedFiles returns the tracked files that a deep reading found equal to those in HEAD. It leaves out
+// files marked assume-unchanged or skip-worktree, which may be absent or may differ on purpose.
+func (f *fileSorter) provedFiles(t *inquiry.Task, s *survey.Result, site *forest.Site, atRisk []string) []plan.Tracked {
 	l := site.Ledger()
 	q := site.Git().Question(probe.Files)
-	q.Filters = probe.ListOf(s.forest.Config.Value.Subsections("filter")...) // as dirt asked it
+	q.Filters = probe.ListOf(s.Forest.Config.Value.Subsections("filter")...) // This is package dirt's question, so its answer is reused.
 	index := inquiry.Get(t, l, q, parse.Files)
 	if !index.OK {
 		f.keep(l.Reasons[0].Message)
@@ -212,24 +219,25 @@ func (f *fates) provedFiles(t *inquiry.Task, s *survey, site *forest.Site, atRis
 	return proved
 }
 
-// findArtifacts lists the disposable directories of a worktree that nobody claims and that was read in full.
-func (c *cleaner) findArtifacts(w *candidate, findings []finding.Finding) {
+// findArtifacts lists the disposable directories of a worktree, for --artifacts. It lists
+// none if somebody is using the worktree, or if any part of it could not be read.
+func (p *planner) findArtifacts(w *candidate, findings []finding.Finding) {
 	inDoubt := slices.ContainsFunc(findings, func(f finding.Finding) bool {
-		return !f.Code.Waivable() || f.Code == verdict.InProgress || slices.Contains(claims, f.Code)
+		return !f.Code.Waivable() || f.Code == verdict.InProgress || slices.Contains(claimCodes, f.Code)
 	})
-	if inDoubt || paths.Within(w.site.Path, c.Cwd) {
+	if inDoubt || paths.Within(w.site.Path, p.Cwd) {
 		return
 	}
-	for _, output := range c.found.files[w.site].Inventory.Output {
+	for _, output := range p.survey.Files[w.site].Inventory.Output {
 		a := plan.Artifact{Site: w.site.Found.Site, Path: words.Name(output.Dir), Dir: paths.From(w.site.Path, output.Dir)}
-		for _, name := range keptUnder(c.found, w.site, output) {
+		for _, name := range keptUnder(p.survey, w.site, output) {
 			rel, _ := paths.Rel(output.Dir, name)
 			a.Keep = append(a.Keep, rel)
 		}
 		if output.Command != "" {
 			a.Remake = "(" + words.Command("cd", paths.Dir(a.Dir)) + " && " + output.Command + ")"
 		}
-		hasMount := slices.ContainsFunc(c.found.files[w.site].Inventory.Mounts, func(mount string) bool { return paths.Within(output.Dir, mount) })
+		hasMount := slices.ContainsFunc(p.survey.Files[w.site].Inventory.Mounts, func(mount string) bool { return paths.Within(output.Dir, mount) })
 		if !hasMount && !slices.Contains(a.Keep, ".") {
 			w.artifacts = append(w.artifacts, a)
 		}

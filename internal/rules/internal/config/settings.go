@@ -1,4 +1,4 @@
-package rules
+package config
 
 import (
 	"cmp"
@@ -14,7 +14,8 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Settings are the choices that both flags and the config file can make, in their clean form.
+// Settings are the choices that can be made both by flags and in a config file.
+// Their values have been checked and normalized by [Settings.Add].
 type Settings struct {
 	// Allow are CODE or CODE:GLOB.
 	Allow                                 []string
@@ -24,9 +25,10 @@ type Settings struct {
 	Bare     string
 }
 
-// Add checks one value of one key. A relative path to this machine's disk starts at base.
+// Add checks one value of one key, and adds it to the settings. A relative path
+// on disk, as in bare = "../app.git", starts at the directory base.
 func (s *Settings) Add(key, value, base string) error {
-	// Each of these would otherwise be taken for a name, and silently match nothing.
+	// Each of these mistakes would otherwise be read as a literal name, and silently match nothing.
 	switch _, to, _ := strings.Cut(value, "="); {
 	case strings.TrimSpace(value) == "":
 		return errors.New("the value is empty")
@@ -87,7 +89,7 @@ func (s *Settings) addDisposable(glob, base string) error {
 		if _, err := globs.ForFiles(glob, base); err != nil {
 			return err
 		}
-	default: // any other name is valid as a name, even if it is not as a glob
+	default: // A plain name such as "out[" is valid, although it would be a malformed glob.
 		if err := globs.CheckCost(glob); err != nil {
 			return err
 		}
@@ -96,8 +98,9 @@ func (s *Settings) addDisposable(glob, base string) error {
 	return nil
 }
 
-// checkCost refuses the globs that [Settings.Add] would for their cost. A replay's come from anyone's transcript.
-func (s Settings) checkCost() error {
+// CheckCost refuses globs that would take too long to match. [Settings.Add] refuses them
+// too, but a replay takes its settings straight from a transcript, which anyone may have written.
+func (s Settings) CheckCost() error {
 	for _, glob := range slices.Concat(s.Allow, s.Disposable, s.Precious, s.Targets) {
 		if err := globs.CheckCost(glob); err != nil {
 			return err
@@ -106,8 +109,8 @@ func (s Settings) checkCost() error {
 	return nil
 }
 
-// waivers returns the values of Allow, as a flag's.
-func (s Settings) waivers() []waiver.Waiver {
+// FlagWaivers returns the values of Allow as waivers that were given with --allow.
+func (s Settings) FlagWaivers() []waiver.Waiver {
 	var all []waiver.Waiver
 	for _, value := range s.Allow {
 		code, glob, _ := strings.Cut(value, ":")
@@ -116,26 +119,20 @@ func (s Settings) waivers() []waiver.Waiver {
 	return all
 }
 
-// CheckForbidden refuses a value of --forbid that is no code.
-func CheckForbidden(code verdict.Code) error {
-	if slices.Contains(verdict.Codes(), code) {
-		return nil
-	}
-	return waiver.CheckCode(code)
-}
-
-// plus returns the settings with the flags' added, or those of a file that outranks them. Only a bare is replaced.
-func (s Settings) plus(flags Settings) Settings {
+// Plus combines the settings with stronger ones: flags outrank the repository's file, which
+// outranks the user's. Lists are joined. There is only one Bare, so the stronger value wins.
+func (s Settings) Plus(stronger Settings) Settings {
 	return Settings{
-		Allow: slices.Concat(s.Allow, flags.Allow), Places: slices.Concat(s.Places, flags.Places),
-		Disposable: slices.Concat(s.Disposable, flags.Disposable), Precious: slices.Concat(s.Precious, flags.Precious),
-		Rewrites: slices.Concat(flags.Rewrites, s.Rewrites), Bare: cmp.Or(flags.Bare, s.Bare),
-		Targets: slices.Concat(s.Targets, flags.Targets),
+		Allow: slices.Concat(s.Allow, stronger.Allow), Places: slices.Concat(s.Places, stronger.Places),
+		Disposable: slices.Concat(s.Disposable, stronger.Disposable), Precious: slices.Concat(s.Precious, stronger.Precious),
+		Rewrites: slices.Concat(stronger.Rewrites, s.Rewrites), Bare: cmp.Or(stronger.Bare, s.Bare),
+		Targets: slices.Concat(s.Targets, stronger.Targets),
 	}
 }
 
-// layout gives a place that lies inside the clone as a relative one, so that it holds in every working tree.
-func (s Settings) layout(clone string) forest.Layout {
+// Layout says where worktrees are expected. A place inside the clone is made relative, so
+// that it applies in every working tree: in the clone /src/app, /src/app/trees becomes trees.
+func (s Settings) Layout(clone string) forest.Layout {
 	l := forest.Layout{Places: forest.DefaultPlaces()}
 	for _, place := range s.Places {
 		if rel, ok := paths.Rel(clone, place); ok && clone != "" && rel != "." {
