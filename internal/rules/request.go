@@ -6,7 +6,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/rules/internal/config"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/waiver"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -15,7 +14,6 @@ import (
 // transcript records all of it, so that a replay needs nothing from this machine.
 // Its paths have forward slashes.
 type Request struct {
-	Version version.Version
 	Command report.Command
 	// Cwd is the working directory, from which relative paths start.
 	Cwd string

@@ -20,7 +20,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -181,12 +180,6 @@ func Each[T any](t *Task, items []T, body func(*Task, T)) {
 	}
 	t.Together(bodies...)
 }
-
-// Has reports whether a change to the rules is in force in this reading.
-func (t *Task) Has(c version.Change) bool { return version.Current.Has(c) }
-
-// Version returns the version of the rules that this reading follows.
-func (t *Task) Version() version.Version { return version.Current }
 
 // Interrupted reports whether any probe of the reading was cancelled.
 func (t *Task) Interrupted() bool { return t.scheduler.interrupted }
