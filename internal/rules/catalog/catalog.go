@@ -12,7 +12,7 @@ import (
 
 // matches reports whether a name fits a pattern, in which one * stands for any text.
 func matches(pattern, name string) bool {
-	// The last character settles it for nearly every name, and each ignored file meets each pattern.
+	// Every ignored file is tested against every pattern, so compare the last characters first: they rule out nearly all.
 	if pattern != "" && name != "" && pattern[len(pattern)-1] != '*' && pattern[len(pattern)-1] != name[len(name)-1] {
 		return false
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A Kind says in a few words what a listed file is. It is empty for any other file.
+// A Kind says in a few words what an irreplaceable file is. It is empty for any other file.
 type Kind string
 
 // The kinds of listed files.
@@ -24,7 +24,7 @@ type Files struct {
 	Kind Kind
 	// Names are patterns for a file's own name, and Except are patterns for the names that do not count.
 	Names, Except []string
-	// Paths are runs of whole components, anywhere in a file's path: ".dvc/cache" matches a/.dvc/cache/b.
+	// Paths are sequences of whole components that may appear anywhere in a file's path: ".dvc/cache" matches a/.dvc/cache/b.
 	Paths []string
 }
 
@@ -42,8 +42,8 @@ var irreplaceable = []Files{
 	{Kind: DVCCache, Paths: []string{".dvc/cache"}},
 }
 
-// Irreplaceable says what the file at a slash-separated path is, if it is on the
-// built-in list of what is never disposable.
+// Irreplaceable returns the kind of the file at a slash-separated path, if the file is on the built-in list of
+// what is never disposable. It returns "" for any other. For example, config/master.key is a [Key].
 func Irreplaceable(file string) Kind {
 	for _, row := range irreplaceable {
 		if row.Match(file) {

@@ -6,32 +6,32 @@ import (
 	"strings"
 )
 
-// An Output is a kind of directory that a command makes again. A name alone is
-// never enough: each row has a marker beside the directory or inside it.
-// In every pattern, one * stands for any text.
+// An Output is a kind of directory that a command can make again. Its name alone is never enough,
+// so each row also needs a marker beside the directory or inside it. For example, target is
+// build output only if Cargo.toml or the like lies beside it. In every pattern, one * stands for any text.
 type Output struct {
-	// Names are patterns for the directory's name. One with a slash names its parent too.
+	// Names are patterns for the directory's name. A name with a slash, such as "project/target", includes the parent's.
 	Names []string
-	// Beside are patterns of which one must match a file next to the directory,
-	// and Inside those of which one must match an entry at its top.
+	// Beside are patterns for a marker next to the directory, and Inside are patterns
+	// for a marker directly in it. One match in either list is enough.
 	Beside, Inside []string
-	// Command makes it again, when run in its parent. DIR stands for its name.
+	// Command makes the directory again, when run in its parent. DIR stands for the directory's name.
 	Command string
 
-	// Only, if set, are all the entries that may be at its top, and Never those that
-	// may not. With any other there, it is somebody's project.
+	// Only, if set, lists all that may lie directly in the directory, and Never lists what may not.
+	// A directory that breaks either rule is somebody's project, like a virtual environment with main.py in it.
 	Only, Never []string
-	// Dependencies is set if it holds other people's files, or a tool's private
-	// cache. What is irreplaceable is not looked for there.
+	// Dependencies is set if the directory has other people's files, or a tool's private cache. It is not
+	// searched for irreplaceable files: a test key in node_modules can be downloaded again.
 	Dependencies bool
-	// Spots are the directories under it in which irreplaceable files are known to
-	// turn up. Each component is a pattern.
+	// Spots are the subdirectories in which irreplaceable files are known to turn up, such as
+	// the database in a .NET project's App_Data. Each component is a pattern.
 	Spots []string
-	// Own are patterns for the files that look irreplaceable, and that the command writes itself.
+	// Own are patterns for files that look irreplaceable but that the command writes itself, such as Swift's build.db.
 	Own []string
 }
 
-// OutputsNamed returns the rows that a directory could be by its path alone, in the table's order.
+// OutputsNamed returns the rows whose Names match a directory, in the table's order. It does not check their markers.
 func OutputsNamed(dir string) []*Output {
 	name := path.Base(dir)
 	withParent := path.Base(path.Dir(dir)) + "/" + name
@@ -50,7 +50,7 @@ func (o *Output) Marked(beside, inside []string) bool {
 	return anyMatches(o.Beside, beside) || anyMatches(o.Inside, inside)
 }
 
-// Foreign returns an entry at a directory's top which shows that it is not just this output, or "".
+// Foreign takes the entries of a directory, and returns one that breaks the row's Only or Never, or "" if none does.
 func (o *Output) Foreign(inside []string) string {
 	for _, name := range inside {
 		if matchesAny(o.Never, name) || o.Only != nil && !matchesAny(o.Only, name) {
@@ -63,10 +63,11 @@ func (o *Output) Foreign(inside []string) string {
 // Writes reports whether the command itself writes a file of this name.
 func (o *Output) Writes(file string) bool { return matchesAny(o.Own, path.Base(file)) }
 
-// Remake returns the command for one directory, given its name as a shell word.
+// Remake returns the command that makes one directory again, given the directory's name quoted for a shell.
 func (o *Output) Remake(word string) string { return strings.ReplaceAll(o.Command, "DIR", word) }
 
-// HoldsDependencies reports whether a directory with these entries holds other people's files, whatever made it.
+// HoldsDependencies reports whether a directory with these entries contains other people's
+// files, such as site-packages, even if no row of the table describes it.
 func HoldsDependencies(dir string, inside []string) bool {
 	return slices.Contains(dependencyNames, path.Base(dir)) || anyMatches(dependencyMarkers, inside)
 }

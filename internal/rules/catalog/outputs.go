@@ -10,16 +10,17 @@ var (
 	cabal  = list{"cabal.project", "*.cabal"}
 )
 
-// everySpot is looked into in all build output: Solana's tools keep a program's only key in target/deploy.
+// everySpot is a subdirectory that is searched in every kind of build output.
+// Solana's tools keep the only copy of a program's key in target/deploy.
 const everySpot = "deploy"
 
-// Directories that hold other people's files wherever they lie, by their name or by an entry at their top.
+// A directory with one of these names, or with one of these markers in it, contains other people's files wherever it lies.
 var (
 	dependencyNames   = list{"node_modules", "site-packages", "bower_components", "vendor", "_deps", ".pixi"}
 	dependencyMarkers = list{"conda-meta"}
 )
 
-// Markers are the entries by which a directory of any name can turn out to be disposable.
+// Markers returns the files whose presence can make a directory disposable, whatever the directory's name.
 func Markers() []string { return list{"CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg"} }
 
 // outputs is the table of regenerable output. The first row that fits a directory counts.
@@ -58,7 +59,7 @@ var outputs = []Output{
 	// .NET, C and C++
 	{Names: list{"obj"}, Beside: dotnet, Command: "dotnet build"},
 	{Names: list{"bin"}, Beside: dotnet, Command: "dotnet build", Spots: list{"*", "*/*", "*/*/App_Data", "*/*/Data"}},
-	// With its sources inside, it is a project that was built in place.
+	// A directory that also has CMakeLists.txt is a project that was built in place, and no mere output.
 	{Names: list{"*"}, Inside: list{"CMakeCache.txt"}, Command: "cmake -B DIR && cmake --build DIR", Never: list{"CMakeLists.txt"}},
 
 	// Apple and Dart

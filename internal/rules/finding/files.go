@@ -10,7 +10,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// A reason lists at most this many lines, of which the last few may sum up the rest.
+// A reason lists its files in at most mostLines lines. If there are more files, up to mostSums of those lines sum up the rest.
 const (
 	mostLines = 20
 	mostSums  = 5
@@ -20,11 +20,12 @@ const (
 type Wording struct {
 	// Noun names one of them, such as "ignored file".
 	Noun string
-	// Where follows their number in the message, if they need placing.
+	// Where is put after the number of files in the message, to say where they are. It may be empty.
 	Where string
 }
 
-// OfFiles returns the finding with a list of files: their number, their order, and the message that names them.
+// OfFiles returns the finding with these files as its items. It sorts and counts them,
+// and writes the message, such as "2 uncommitted files: a.go, b.go".
 func (f Finding) OfFiles(wording Wording, items []Item) Finding {
 	f.wording, f.All = wording, slices.Clone(items)
 	slices.SortStableFunc(f.All, func(a, b Item) int { return cmp.Or(a.rank()-b.rank(), strings.Compare(a.Name, b.Name)) })
@@ -40,7 +41,8 @@ func (f Finding) OfFiles(wording Wording, items []Item) Finding {
 	return f
 }
 
-// About restates a finding for some of its items. One that is not about files keeps its words.
+// About returns the finding reduced to some of its items, as when a waiver covers the others.
+// The message is rewritten only for a finding about files.
 func (f Finding) About(items []Item) Finding {
 	if f.sentence == "" || len(items) == 0 {
 		f.All = items
@@ -73,7 +75,7 @@ func (i Item) Line() string {
 	return words.Name(i.Name) + " (" + strings.Join(facts, ", ") + ")"
 }
 
-// rank puts first what a reader must not miss among many generated files.
+// rank orders the files so that a key or an edited file is not buried among many generated ones.
 func (i Item) rank() int {
 	switch {
 	case i.Precious:
@@ -96,7 +98,7 @@ func countFiles(items []Item) int {
 	return n
 }
 
-// summary says how many files there are, and what sets them apart from edited ones.
+// summary counts the files, and adds what is special about them, as in "3 uncommitted files (1 deleted)".
 func summary(noun string, items []Item) string {
 	deleted, note := 0, items[0].Note
 	for _, i := range items {
@@ -131,55 +133,55 @@ func lines(items []Item) []string {
 	return append(all, sums...)
 }
 
-// A heap is the files of one state and extension under one directory at the top of the tree.
-type heap struct {
+// A group is the files that have the same state and extension, and lie under the same top-level directory.
+type group struct {
 	extension string
 	state     State
-	// dir is the deepest directory that holds them all.
+	// dir is the deepest directory that contains them all.
 	dir   string
 	files int
 }
 
-// heapsOf returns the largest heap first.
-func heapsOf(items []Item) []*heap {
-	var heaps []*heap
-	found := map[[3]string]*heap{}
+// groupFiles sorts files into groups, and returns the largest group first.
+func groupFiles(items []Item) []*group {
+	var groups []*group
+	found := map[[3]string]*group{}
 	for _, i := range items {
 		dir, name := path.Split(i.Name)
 		top, _, _ := strings.Cut(dir, "/")
 		key := [3]string{top, path.Ext(name), string(i.State)}
-		h := found[key]
-		if h == nil {
-			h = &heap{extension: path.Ext(name), state: i.State, dir: dir}
-			heaps, found[key] = append(heaps, h), h
+		g := found[key]
+		if g == nil {
+			g = &group{extension: path.Ext(name), state: i.State, dir: dir}
+			groups, found[key] = append(groups, g), g
 		}
-		h.dir = sharedDir(h.dir, dir)
-		h.files += max(1, i.Files)
+		g.dir = sharedDir(g.dir, dir)
+		g.files += max(1, i.Files)
 	}
-	slices.SortStableFunc(heaps, func(a, b *heap) int { return b.files - a.files })
-	return heaps
+	slices.SortStableFunc(groups, func(a, b *group) int { return b.files - a.files })
+	return groups
 }
 
-// sumUp describes files by their largest heaps.
+// sumUp describes many files in a few lines, one for each of the largest groups: "and 40 more new .png files under docs/img/".
 func sumUp(items []Item) []string {
 	var sums []string
-	heaps, left := heapsOf(items), countFiles(items)
-	for i, h := range heaps {
-		if i == mostSums-1 && len(heaps) > mostSums {
+	groups, left := groupFiles(items), countFiles(items)
+	for i, g := range groups {
+		if i == mostSums-1 && len(groups) > mostSums {
 			return append(sums, "and "+words.Count(left, "other file"))
 		}
-		kind := strings.Join(strings.Fields("more "+string(h.state)+" "+words.Name(h.extension)+" file"), " ")
+		kind := strings.Join(strings.Fields("more "+string(g.state)+" "+words.Name(g.extension)+" file"), " ")
 		where := " at the top"
-		if h.dir != "" {
-			where = " under " + words.Name(h.dir)
+		if g.dir != "" {
+			where = " under " + words.Name(g.dir)
 		}
-		sums = append(sums, "and "+words.Count(h.files, kind)+where)
-		left -= h.files
+		sums = append(sums, "and "+words.Count(g.files, kind)+where)
+		left -= g.files
 	}
 	return sums
 }
 
-// sharedDir returns the deepest directory that holds two others. Each ends in a slash.
+// sharedDir returns the deepest directory that contains both a and b: "src/" for "src/api/" and "src/app/".
 func sharedDir(a, b string) string {
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {

@@ -13,20 +13,20 @@ import (
 // A Finding is a reason with everything that it is about.
 type Finding struct {
 	verdict.Reason
-	// All are its files, its refs or its processes. A finding about a site as a whole has none.
+	// All are the files, refs or processes that the finding is about. A finding about a whole site has none.
 	All []Item
 	// Holding is where the work is kept. It is zero if the finding reports no holding.
 	Holding HoldingID
 
-	// wording and sentence are set for a finding about files, so that it can be restated for some of them.
+	// wording and sentence are set for a finding about files, so that [Finding.About] can reword it for fewer files.
 	wording  Wording
 	sentence string
 }
 
 // An Item is one thing that a finding is about.
 type Item struct {
-	// Name is raw: a path from the top of the working tree, the full name of a ref,
-	// or else a commit's id. A path that ends in a slash stands for files under it.
+	// Name is raw: a path from the top of the working tree, the full name of a ref, or a
+	// commit's id. A path that ends in a slash, such as "notes/", stands for the files under it.
 	Name string
 	// Files says how many files such a path stands for, if that is known.
 	Files int
@@ -40,11 +40,11 @@ type Item struct {
 	Precious bool
 	// Tracked is set for a file that HEAD or the index has.
 	Tracked bool
-	// Object is a ref's tip. For a file it has the ids of the staged versions that are not just the file.
+	// Object is the commit that a ref points to. For a file it has the ids of the staged versions that differ from the file on disk.
 	Object string
 }
 
-// A State says how a file stands to the last commit.
+// A State says how a file differs from the last commit.
 type State string
 
 // The states of a file.

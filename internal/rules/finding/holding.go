@@ -7,23 +7,23 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// A HoldingID tells a holding from all the others of a reading. Its names are raw.
+// A HoldingID identifies one holding among all those of a reading. Its names are raw.
 type HoldingID struct {
 	Kind report.HoldingKind
-	// CommonDir is the shared git directory of the repository that has it.
+	// CommonDir is the shared git directory of the holding's repository.
 	CommonDir string
-	// Name is that of a branch, a ref or a stash entry, or the git directory of a working tree.
+	// Name is the name of a branch, a ref or a stash entry. For uncommitted files it is their worktree's git directory.
 	Name string
-	// Ref is the full name, if it is a ref.
+	// Ref is the ref's full name, if the holding is a ref.
 	Ref    string
 	Commit string
 }
 
-// A Holding is one place where work is kept.
+// A Holding is one place where work is kept: a branch, a stash entry, or a working tree with uncommitted files.
 type Holding struct {
 	report.Holding
 	ID HoldingID
-	// Saving is set if its work is at risk, or is in files that only their filter could compare.
+	// Saving is set if the work is at risk, or if only a clean filter could show whether the files changed.
 	Saving *Saving
 }
 
@@ -31,20 +31,21 @@ type Holding struct {
 type Store struct {
 	// Site and Submodule are printable, as in a reason.
 	Site, Submodule string
-	// SiteDir is the real path of the site that holds it.
+	// SiteDir is the real path of the site that the repository lies in.
 	SiteDir   string
 	CommonDir string
-	// WorkTree is the real path of its main working tree, or empty if it has none.
+	// WorkTree is the real path of the repository's main working tree, or empty if it has none.
 	WorkTree string
-	// Remotes come with the one to push to first.
+	// Remotes are the configured remotes. The one to push to comes first.
 	Remotes []Remote
 	// Elsewhere are commits that a remote is known to have.
 	Elsewhere []string
-	// RefOnly are the refs behind its ref-only reasons.
+	// RefOnly are the refs that are reported under the code ref-only.
 	RefOnly []Holding
-	// Checkpointed are the uncommitted paths that are not at risk, since a checkpoint has them, by their tree's git directory.
+	// Checkpointed lists the uncommitted paths that are safe because a checkpoint has them.
+	// Its keys are the git directories of the worktrees.
 	Checkpointed map[string][]string
-	// Landed are the clone's checkpoints whose work has landed, if the reading was asked for them.
+	// Landed are the clone's checkpoints whose work has been merged, if the reading was asked for them.
 	Landed []LandedCheckpoint
 }
 
@@ -54,7 +55,7 @@ type Remote struct {
 	Fetch         []string
 	Narrow        bool
 	DefaultBranch string
-	// Distrust says why it proves nothing. It is empty if it counts.
+	// Distrust says why a commit on this remote does not count as safe. It is empty for a remote that is trusted.
 	Distrust string
 }
 

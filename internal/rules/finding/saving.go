@@ -7,49 +7,50 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// LargestFile is the size over which no file is committed for the user. Forges warn of such files, or refuse them.
+// LargestFile is the size of the largest file that is committed for the user. Forges warn about larger files, or refuse them.
 const LargestFile = 50 << 20
 
-// Why a file is left out, where both the rules and save may find so.
+// These reasons for leaving a file out are given both by the rules and by save.
 const (
 	TooLarge = "over 50 MiB"
-	// LikelySecret is followed by what it is.
+	// LikelySecret is followed by the kind of secret, such as ".env file".
 	LikelySecret = "likely secret: "
 )
 
-// A Saving is what the rules allow to be done with a holding at risk. Its remedy and save both follow it.
+// A Saving says what may be pushed of a holding that is at risk, and where to.
+// Both the holding's remedy and the save command follow it.
 type Saving struct {
 	To Destination
-	// Leaf tells the holding's checkpoint from the others of its clone. It is safe in a ref name.
+	// Leaf is the last part of the checkpoint's name, which tells it from the clone's other checkpoints. It is valid in a ref name.
 	Leaf string
-	// AnnotatedTag is set if what is at risk is a tag's own message, which no branch can hold.
+	// AnnotatedTag is set if the work at risk is a tag's own message, which pushing a branch would not save.
 	AnnotatedTag bool
-	// Refusal says why none of it may be pushed, whatever is included.
+	// Refusal says why no part of the holding may be pushed, not even with --include.
 	Refusal string
-	// Blockers are the files in its commits that must not be published.
+	// Blockers are the files in the holding's commits that must not be published.
 	Blockers []Withheld
-	// Changes are a working tree's, in the order of their names, without those that are waived.
+	// Changes are a working tree's changed paths, sorted by name, without those that are waived.
 	Changes []Change
 }
 
-// A Destination is where a holding is pushed. It is zero if there is nowhere.
+// A Destination is where a holding is pushed. It is zero if there is nowhere to push.
 type Destination struct {
-	// Remote is a remote's name, or empty if it is the sibling bare or a bare URL.
+	// Remote is a remote's name. It is empty if the destination is the bare repository beside the clone, or only a URL.
 	Remote string
 	// URL is set if Remote is not. Its credentials are redacted.
 	URL string
-	// Setting is the config key that has the URL, if it is a bare URL.
+	// Setting is the config key that has the URL, if the destination is only a URL.
 	Setting string
-	// Has are the branches that it is known to have, by name, each with its commit.
+	// Has maps each branch that the destination is known to have to its commit.
 	Has map[string]string
-	// Targets names those of them on which work lands.
+	// Targets names the branches in Has that work is merged into, such as main.
 	Targets []string
 }
 
 // A Withheld is a file that is not to be published.
 type Withheld struct {
 	Name string
-	// Why says in a few words what it is.
+	// Why is the reason in a few words, such as "over 50 MiB".
 	Why string
 }
 
@@ -59,26 +60,27 @@ type Change struct {
 	Name string
 	// Under names those files, if they are known.
 	Under []string
-	// Staged is the index's version if that is not HEAD's, or the base, ours and theirs
-	// of a conflict. The zero Content is a deletion.
+	// Staged has the index's version of the file if that differs from HEAD's. In a conflict it
+	// has three: the base, ours and theirs. The zero Content stands for a deletion.
 	Staged []parse.Content
 	// OnDisk is set if the file, or its absence, may differ from the index.
 	OnDisk bool
-	// Deleted is set if all that changed is that it is gone.
+	// Deleted is set if the only change is that the file is gone.
 	Deleted bool
-	// Doubtful is set if only its filter could tell whether it changed.
+	// Doubtful is set if only running the file's clean filter could show whether it changed.
 	Doubtful bool
-	// Tracked is set if the index has it.
+	// Tracked is set if the file is in the index.
 	Tracked bool
-	// Uncached is set if its deletion is staged and the file may still be there, as after git rm --cached.
+	// Uncached is set if the file's deletion is staged but the file may still be on disk, as after git rm --cached.
 	Uncached bool
-	// AtRisk is set if no checkpoint is known to have it.
+	// AtRisk is set if no checkpoint is known to have this change.
 	AtRisk bool
-	// Why says why the file is left out, and WhyStaged why its staged versions are. Each is empty if they are not.
+	// Why says why the file on disk is left out of the checkpoint, and WhyStaged says
+	// why its staged versions are. Each is empty if nothing is left out.
 	Why, WhyStaged string
 }
 
-// HasStagedContent reports whether the index holds bytes for it that HEAD does not.
+// HasStagedContent reports whether the index has contents for the file that HEAD does not have.
 func (c Change) HasStagedContent() bool {
 	for _, version := range c.Staged {
 		if version.ID != "" {
@@ -88,16 +90,16 @@ func (c Change) HasStagedContent() bool {
 	return false
 }
 
-// Savable reports whether some version of it is not left out.
+// Savable reports whether the file on disk, or a staged version of it, may be saved.
 func (c Change) Savable() bool {
 	return c.OnDisk && c.Why == "" || len(c.Staged) > 0 && c.WhyStaged == ""
 }
 
-// A LandedCheckpoint is a branch on a remote whose work a target has.
+// A LandedCheckpoint is a checkpoint on a remote whose work has since been merged into a target.
 type LandedCheckpoint struct{ Remote, Branch, Commit, Target string }
 
-// IsCheckpoint reports whether a remote's branch is named as checkpoints are. They go
-// under checkpoint/, unless the remote has a branch of that very name.
+// IsCheckpoint reports whether a remote's branch has the name of a checkpoint. The names start with
+// "checkpoint/", or with "checkpoint-" if the remote has a branch named "checkpoint" in the way.
 func IsCheckpoint(branch string) bool {
 	return strings.HasPrefix(branch, "checkpoint/") || strings.HasPrefix(branch, "checkpoint-")
 }

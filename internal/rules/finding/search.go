@@ -2,34 +2,35 @@ package finding
 
 import "github.com/converge-gate/converge-gate/report"
 
-// A Search is what lies under a directory.
+// A Search is the result of looking for repositories under a directory.
 type Search struct {
 	// Dir is the real path of the directory.
 	Dir string
 	// Repositories are in path order.
 	Repositories []Repository
-	// Unread are the directories that could hide more. While there is one, or if
-	// there is no repository, nothing can be called safe.
+	// Unread are the directories that could not be searched, and so may hide more repositories.
+	// A search passes only if this list is empty and it found at least one repository.
 	Unread []Unread
 	// Judged are the repositories that were read, the worst first.
 	Judged []Judged
 }
 
-// A Repository is one reading to make.
+// A Repository is a repository that a search found. It needs one reading.
 type Repository struct {
-	// Dir is the real path of its main working tree, or of a bare repository. If
-	// those lie outside the directory, it is that of one of its worktrees.
+	// Dir is the real path of the main working tree, or of a bare repository. If that lies
+	// outside the searched directory, Dir is the path of one of the worktrees inside.
 	Dir string
-	// Worktrees are its other working trees under the directory.
+	// Worktrees are the repository's other working trees under the searched directory.
 	Worktrees []string
 	// Outside is set when the clone itself lies outside the directory.
 	Outside bool
-	// Stray marks a .git that is broken, leads nowhere, or is not named back by the
-	// repository that it leads to.
+	// Stray marks a .git that is broken, that points to nothing, or that points to a
+	// repository which has no worktree registered at this path.
 	Stray bool
 }
 
-// Paths returns the sites to name so as to stay under the directory, or nil if the clone lies under it.
+// Paths returns the worktrees that a reading must name so that it judges only what lies under the
+// searched directory. It returns nil if the clone itself lies there, and so is judged whole.
 func (r Repository) Paths() []string {
 	if !r.Outside {
 		return nil
@@ -48,8 +49,9 @@ type Unread struct {
 type Judged struct {
 	Dir     string
 	Outcome report.Outcome
-	// Doubts say why there is no report, or what it rests on that would be wiped too.
+	// Doubts say why there is no report, or name a remote that the pass relies on and that would be wiped too.
 	Doubts []string
-	// Alone is set when the outcome goes with the reading that was not told of the wipe.
+	// Alone is set when Outcome comes from a reading of this repository by itself,
+	// which was not told that the whole directory will be wiped.
 	Alone bool
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// Age spells a length of time in its largest whole unit, from two of them on.
+// Age spells a length of time in the largest unit that fits at least twice, or exactly once.
+// So 24 hours are "1 day", 30 hours are "30 hours", and 50 hours are "2 days".
 func Age(d time.Duration) string {
 	for _, unit := range []struct {
 		name   string

@@ -1,6 +1,6 @@
-// Package plan is what the rules decided that clean may do, and what the trash holds, as plain data.
+// Package plan is plain data: what the rules allow clean to do, and what is in the trash.
 //
-// The fields that JSON shows are printable. The others are raw, for the code that acts.
+// The fields that appear in JSON are safe to print. The others have raw names, for the code that carries out the plan.
 package plan
 
 import (
@@ -14,82 +14,82 @@ import (
 // DefaultIdle is how long a worktree or a branch must have been left alone, unless the caller says otherwise.
 const DefaultIdle = 24 * time.Hour
 
-// Retention is how long an entry of the trash stays at least.
+// Retention is the least time that an entry stays in the trash.
 const Retention = 14 * 24 * time.Hour
 
 // A Plan is what clean would do in one repository.
 type Plan struct {
-	// Frees counts the bytes that go for good, and ToTrash those that move to the trash.
+	// Frees counts the bytes that are deleted for good, and ToTrash those that move to the trash.
 	Frees   int64 `json:"frees"`
 	ToTrash int64 `json:"toTrash"`
-	// LastFetch is the time as of which the remotes are known.
+	// LastFetch is when the remotes were last fetched. The plan knows nothing newer about them.
 	LastFetch *time.Time `json:"lastFetch,omitempty"`
-	// Worktrees come with the innermost first.
+	// Worktrees are in the order of removal: a nested worktree comes before the one around it.
 	Worktrees []Worktree `json:"worktrees"`
 	Branches  []Branch   `json:"branches"`
 	Artifacts []Artifact `json:"artifacts"`
-	// Expired are the entries of the trash that go.
+	// Expired are the old entries of the trash that are deleted.
 	Expired []Entry `json:"expired"`
 	Stays   []Stay  `json:"stays"`
-	// Doubts say why nothing at all can go.
+	// Doubts say why nothing at all can be removed.
 	Doubts []string `json:"doubts,omitempty"`
 }
 
-// New returns a plan in which nothing goes.
+// New returns a plan that removes nothing.
 func New(doubts ...string) *Plan {
 	return &Plan{Worktrees: []Worktree{}, Branches: []Branch{}, Artifacts: []Artifact{}, Expired: []Entry{}, Stays: []Stay{}, Doubts: doubts}
 }
 
-// Empty reports whether nothing goes.
+// Empty reports whether the plan removes nothing.
 func (p *Plan) Empty() bool {
 	return len(p.Worktrees)+len(p.Branches)+len(p.Artifacts)+len(p.Expired) == 0
 }
 
-// A Worktree is a finished one, or a registration whose directory is gone.
+// A Worktree is a finished worktree to remove, or a registration whose directory is gone.
 type Worktree struct {
 	Site    string `json:"site"`
 	Branch  string `json:"branch,omitempty"`
 	Why     string `json:"why"`
 	Frees   int64  `json:"frees"`
 	ToTrash int64  `json:"toTrash"`
-	// Disposable are the directories that go for good, with any edit inside them.
+	// Disposable are the directories that are deleted for good, along with any edit inside them.
 	Disposable []string `json:"disposable,omitempty"`
-	// Trash says what moves there, besides its git directory.
+	// Trash says what moves to the trash, besides the worktree's git directory.
 	Trash []string `json:"trash,omitempty"`
 
 	Removal `json:"-"`
 }
 
-// A Removal is all that acting needs of a worktree.
+// A Removal is all that is needed to remove a worktree.
 type Removal struct {
-	// Dir is where it is or was, and Admin its registration. Both are real paths.
+	// Dir is where the worktree is or was, and Admin is its registration under .git/worktrees. Both are real paths.
 	Dir, Admin string
 	Record     journal.Worktree
-	// Tips are the commits that count as its work: its HEAD, own refs and autostashes.
+	// Tips are the commits that count as the worktree's work: its HEAD, its own refs and its autostashes.
 	Tips []string
-	// Nested are the worktrees inside it, from its top. They go first.
+	// Nested are the worktrees inside this one, relative to Dir. They are removed first.
 	Nested []string
-	// Proved has, for each of the record's trees, the tracked files that git finds equal to its HEAD's.
+	// Proved has a list for each of Record.Trees: the tracked files that are equal to those in the tree's HEAD.
 	Proved [][]Tracked
 	Disposal
 }
 
-// A Tracked is the path of a file from the top of its tree, and the id of its blob.
+// A Tracked is a tracked file: its path from the top of its working tree, and the id of its blob.
 type Tracked struct{ Path, ID string }
 
-// A Disposal names what is disposable under a directory. Whatever a plan does not name is kept.
+// A Disposal names what may be deleted under a directory. Whatever a plan does not name is kept.
 type Disposal struct {
-	// Output are directories, and Litter single files.
+	// Output are directories, such as node_modules. Litter are single files, such as .DS_Store.
 	Output, Litter []string
-	// Keep are the paths under an output that stay all the same.
+	// Keep are the paths under an Output directory that must not be deleted, such as dist/signing.key.
 	Keep []string
 }
 
-// A Branch is a finished one.
+// A Branch is a finished branch to delete.
 type Branch struct {
 	Name string `json:"name"`
 	Why  string `json:"why"`
-	// Trash says what only the trash will hold.
+	// Trash describes the commits that only the trash will have afterwards.
 	Trash []string `json:"trash,omitempty"`
 
 	Record journal.Branch `json:"-"`
@@ -98,13 +98,13 @@ type Branch struct {
 // An Artifact is a disposable directory of a worktree that stays.
 type Artifact struct {
 	Site string `json:"site"`
-	// Path starts at the site.
+	// Path is relative to the top of the worktree.
 	Path  string `json:"path"`
 	Frees int64  `json:"frees"`
-	// Remake is the shell command that makes it again, if one is known.
+	// Remake is the shell command that makes the directory again, if one is known.
 	Remake string `json:"remake,omitempty"`
 
-	// Dir is a real path, and Keep the paths under it that stay.
+	// Dir is the directory's real path, and Keep are the paths under it that must not be deleted.
 	Dir  string   `json:"-"`
 	Keep []string `json:"-"`
 }
@@ -120,14 +120,14 @@ const (
 	EntryKind    Kind = "entry"
 )
 
-// A Stay is something that is not removed.
+// A Stay is something that the plan does not remove, with the reason.
 type Stay struct {
 	Kind Kind   `json:"kind"`
 	Name string `json:"name"`
 	Why  string `json:"why"`
 }
 
-// An Entry is what one run put in the trash.
+// An Entry is what one run of clean put in the trash.
 type Entry struct {
 	ID    string    `json:"id"`
 	Time  time.Time `json:"time"`
@@ -135,37 +135,38 @@ type Entry struct {
 	// Worktrees and Branches are what undo would bring back.
 	Worktrees []string `json:"worktrees,omitempty"`
 	Branches  []string `json:"branches,omitempty"`
-	// Holds says what was not shown to exist anywhere else.
+	// Holds describes the work in the entry that is not known to exist anywhere else.
 	Holds []string `json:"holds,omitempty"`
-	// Guard says why it is emptied only when it is named. It is empty for most.
+	// Guard says why "trash empty" deletes the entry only when it is named. It is empty for most entries.
 	Guard string `json:"guard,omitempty"`
 }
 
-// HasWorktree reports whether the plan removes a worktree in just this way.
+// HasWorktree reports whether the plan removes this worktree, and treats each of its files the same way.
+// Clean uses the Has methods to check that a plan which the user approved still agrees with a fresh one.
 func (p *Plan) HasWorktree(w Worktree) bool {
 	return slices.ContainsFunc(p.Worktrees, func(own Worktree) bool {
 		return own.Admin == w.Admin && reflect.DeepEqual(own.Removal, w.Removal) && slices.Equal(own.Trash, w.Trash)
 	})
 }
 
-// HasBranch reports whether the plan deletes a branch at just this commit.
+// HasBranch reports whether the plan deletes this branch at the same commit, with the same work going to the trash.
 func (p *Plan) HasBranch(b Branch) bool {
 	return slices.ContainsFunc(p.Branches, func(own Branch) bool {
 		return own.Record.Ref == b.Record.Ref && slices.Equal(own.Record.Holds, b.Record.Holds)
 	})
 }
 
-// HasArtifact reports whether the plan deletes a directory with just these exceptions.
+// HasArtifact reports whether the plan deletes this directory, and keeps the same paths under it.
 func (p *Plan) HasArtifact(a Artifact) bool {
 	return slices.ContainsFunc(p.Artifacts, func(own Artifact) bool { return own.Dir == a.Dir && slices.Equal(own.Keep, a.Keep) })
 }
 
-// HasExpired reports whether the plan removes an entry.
+// HasExpired reports whether the plan deletes this entry of the trash.
 func (p *Plan) HasExpired(e Entry) bool {
 	return slices.ContainsFunc(p.Expired, func(own Entry) bool { return own.ID == e.ID })
 }
 
-// WhyNot says why something stays, if the plan has a word on it.
+// WhyNot says why the plan does not remove something. It returns "" if the plan does not mention it.
 func (p *Plan) WhyNot(kind Kind, name string) string {
 	if len(p.Doubts) > 0 {
 		return p.Doubts[0]

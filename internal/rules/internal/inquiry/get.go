@@ -14,17 +14,16 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// Got is an answer and its parsed value. When OK is false the ledger has a
-// reason, and Value is whatever could still be made out: good for finding work
-// at risk, never for proving that there is none.
+// Got is an answer and its parsed value. When OK is false, the ledger has a reason, and Value is whatever
+// could still be parsed. Such a value may show that work is at risk, but never that it is safe.
 type Got[T any] struct {
 	Value  T
 	Answer probe.Answer
 	OK     bool
 }
 
-// Get asks a question for the ledger's site and parses the answer. Anything but
-// a whole answer, with exit 0 or one of exits and no warning, becomes a reason.
+// Get asks a question for the ledger's site, and parses the answer. The answer is OK only if it is
+// complete, its exit code is 0 or one of exits, and it came with no warning. Otherwise Get adds a reason to the ledger.
 func Get[T any](t *Task, l *Ledger, q probe.Question, parse func(string) (T, error), exits ...int) Got[T] {
 	q.Site = l.Site
 	a := t.Ask(q)
@@ -51,7 +50,8 @@ func Get[T any](t *Task, l *Ledger, q probe.Question, parse func(string) (T, err
 // harmless matches the diagnostics that cannot hide work.
 var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
 	``, `hint:.*`, `warning: core\.\w+ is deprecated.*`,
-	// A user's own files, as under a container's foreign HOME. Fewer files are then ignored.
+	// The user's own config is unreadable, as when HOME in a container belongs to somebody
+	// else. Git then ignores fewer files, so it can only report more work.
 	`warning: unable to access '.*/(git/(ignore|attributes|config)|\.gitconfig)': Permission denied`,
 	// Lines of a .gitattributes that git skips.
 	`warning: Negative patterns are ignored in git attributes`, `Use '\\!' for literal leading exclamation\.`,
@@ -65,14 +65,16 @@ var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
 // notFromGit matches what Apple's shim for git prints before it starts the real one.
 var notFromGit = regexp.MustCompile(`^(git: (warning: confstr\(\) failed|error: couldn't create cache file) .*|[0-9: .-]+ (xcodebuild|git)\[\d+:\d+\] .*)$`)
 
+// warnings returns the lines of standard error that may mean that the answer is incomplete.
 func warnings(q probe.Question, a probe.Answer) string {
-	// Ssh and the server may say anything. A listing that lacked refs could only keep more.
+	// Ssh and the server may print anything, such as a banner. That is safe to overlook:
+	// if refs were missing from the remote's listing, more work would count as unpushed.
 	overNetwork := q.Op == probe.Remote || q.Op == probe.PushRemote
 	if overNetwork && a.State == probe.Answered && a.Exit == 0 {
 		return ""
 	}
 	var kept []string
-	stderr := strings.ReplaceAll(a.Stderr, "\n not allowed: ", " not allowed: ") // git 2.34 breaks this line
+	stderr := strings.ReplaceAll(a.Stderr, "\n not allowed: ", " not allowed: ") // Git 2.34 splits this warning over two lines.
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)
 		if notFromGit.MatchString(line) {
@@ -86,6 +88,7 @@ func warnings(q probe.Question, a probe.Answer) string {
 	return strings.Join(kept, " ")
 }
 
+// failure returns the reason for a question that got no usable answer.
 func failure(q probe.Question, a probe.Answer, cause string) verdict.Reason {
 	r := verdict.Reason{
 		Code: verdict.GitRefused, Summary: "git refused",
@@ -129,7 +132,7 @@ func (l *Ledger) About(op probe.Op, path string, args ...string) probe.Question 
 	return probe.Question{Op: op, Site: l.Site, Path: path, Args: probe.ListOf(args...)}
 }
 
-// Read returns one of git's own files. Its kind is zero if it could not be read.
+// Read returns one of git's own files, such as HEAD. The record is zero if the file could not be read.
 func (l *Ledger) Read(t *Task, path string) Got[listing.Record] {
 	got := Get(t, l, l.About(probe.Read, path), parse.One)
 	if !got.OK {
@@ -139,7 +142,7 @@ func (l *Ledger) Read(t *Task, path string) Got[listing.Record] {
 }
 
 // Lookup asks a [probe.Kinds] or [probe.Resolve] question. It returns exactly one
-// record for each path, whose kind is zero if it could not be had.
+// record for each path. The record of a path that could not be read is zero.
 func (l *Ledger) Lookup(t *Task, op probe.Op, dir string, paths ...string) Got[[]listing.Record] {
 	if len(paths) == 0 {
 		return Got[[]listing.Record]{OK: true}
@@ -172,7 +175,7 @@ func (l *Ledger) Walk(t *Task, dir string, args ...string) Got[[]listing.Record]
 	return l.List(t, l.About(probe.Walk, dir, args...))
 }
 
-// List asks a file system question. Each denial in its answer becomes a reason, up to a few.
+// List asks a file system question. Each path that it was not allowed to read becomes a reason, up to [MostItems].
 func (l *Ledger) List(t *Task, q probe.Question) Got[[]listing.Record] {
 	got := Get(t, l, q, listing.Parse)
 	denials := 0

@@ -20,18 +20,19 @@ type Ledger struct {
 	Reasons         []finding.Finding
 }
 
-// Add records a reason, with the answers behind it.
+// Add records a reason, and cites the answers that led to it.
 func (l *Ledger) Add(r verdict.Reason, from ...probe.Answer) {
 	l.AddFinding(finding.Finding{Reason: r}, from...)
 }
 
-// AddFinding is [Ledger.Add] for a reason that is about some items, or reports a holding.
+// AddFinding is like [Ledger.Add], for a reason that lists items or belongs to a holding.
 func (l *Ledger) AddFinding(f finding.Finding, from ...probe.Answer) {
 	f.Kind, f.Probes = f.Code.Kind(), Seqs(from)
-	l.own(f)
+	l.addLabelled(f)
 }
 
-func (l *Ledger) own(r finding.Finding) {
+// addLabelled adds a finding, labelled with the ledger's site and submodule.
+func (l *Ledger) addLabelled(r finding.Finding) {
 	r.Site = l.Site
 	if r.Submodule == "" && l.Submodule != "" {
 		r.Submodule = l.Submodule
@@ -40,18 +41,18 @@ func (l *Ledger) own(r finding.Finding) {
 	l.Reasons = append(l.Reasons, r)
 }
 
-// Adopt makes another ledger's answers and reasons this site's too.
+// Adopt copies another ledger's answers and reasons into this one, as if they had been found at this site.
 func (l *Ledger) Adopt(other *Ledger) {
 	l.Answers = append(l.Answers, other.Answers...)
 	for _, r := range other.Reasons {
-		l.own(r)
+		l.addLabelled(r)
 	}
 }
 
-// Settled reports whether there is no reason.
+// Settled reports whether the ledger has no reason: no question failed, and nothing was found at risk.
 func (l *Ledger) Settled() bool { return len(l.Reasons) == 0 }
 
-// Unreadable records a path that the file system would not show.
+// Unreadable records that a file or directory could not be read.
 func (l *Ledger) Unreadable(cause string, from probe.Answer) {
 	l.Add(verdict.Reason{
 		Code: verdict.Unreadable, Summary: "unreadable",

@@ -1,5 +1,6 @@
-// Package inquiry lets the rules ask questions in straight-line code while the
-// seam sees sorted batches across all sites.
+// Package inquiry lets a rule ask its questions one after another, as ordinary function
+// calls, while the [probe.Asker] receives the questions of all rules in sorted batches.
+// For example, ten worktrees that each ask for their status make one batch of ten.
 //
 // Each line of questioning is a [Task]: a coroutine that is suspended while its
 // questions are out. [Run] repeats these steps until no task is left:
@@ -32,13 +33,14 @@ type Task struct {
 	parent   *Task
 	children int
 	waiting  []probe.Question
-	// latest is the seq of the last answer it saw, the parent of its next question.
+	// latest is the record number of the last answer that the task saw. The
+	// transcript gives it as the parent of the task's next question.
 	latest int
 }
 
 type scheduler struct {
 	answers map[probe.Question]probe.Answer
-	// questions has the question of each answer, by its seq.
+	// questions has the question of each answer, by the answer's record number.
 	questions      map[int]probe.Question
 	ready, blocked []*Task
 	interrupted    bool
@@ -77,7 +79,7 @@ func (s *scheduler) answered(q probe.Question) bool {
 
 func (s *scheduler) start(parent *Task, latest int, body func(*Task)) {
 	t := &Task{scheduler: s, parent: parent, latest: latest}
-	t.resume, _ = iter.Pull(func(yield func(struct{}) bool) { // every task runs to its end
+	t.resume, _ = iter.Pull(func(yield func(struct{}) bool) { // No stop function is needed: every task runs to its end.
 		t.suspend = yield
 		body(t)
 	})
@@ -102,10 +104,13 @@ func (s *scheduler) advance() {
 	}
 }
 
-// nextBatch picks what to ask. File system questions, which are quick and lead to more, go
-// first. Questions about history come one after another, and would each leave the other CPUs
-// idle. So the statuses, which are many and independent, wait until the history is read.
-// Whatever must wait is returned as later: an asker may work on it meanwhile.
+// nextBatch picks the questions to ask next, in this order:
+//
+//  1. File system questions, because they are quick and lead to more questions.
+//  2. Git's questions other than status. These depend on each other, so few can run at once.
+//  3. The statuses, which are many and independent.
+//
+// The questions that must wait are returned as later. An asker may start on them meanwhile, to keep the other CPUs busy.
 func (s *scheduler) nextBatch() (batch, later []probe.Question) {
 	var files, git, statuses []probe.Question
 	seen := map[probe.Question]bool{}
@@ -145,10 +150,10 @@ func (t *Task) Ask(q probe.Question) probe.Answer {
 	return a
 }
 
-// QuestionOf returns the question that an answer is to.
+// QuestionOf returns the question that produced an answer.
 func (t *Task) QuestionOf(a probe.Answer) probe.Question { return t.scheduler.questions[a.Seq] }
 
-// Prefetch submits questions together, so that asking each of them then returns at once.
+// Prefetch asks several questions in one batch. A later [Task.Ask] of any of them returns at once.
 func (t *Task) Prefetch(questions ...probe.Question) {
 	for _, q := range questions {
 		if !t.scheduler.answered(q) {
@@ -161,7 +166,7 @@ func (t *Task) Prefetch(questions ...probe.Question) {
 	}
 }
 
-// Together runs the bodies as tasks whose questions share batches, and returns when all have.
+// Together runs each body as a task, and returns when all have ended. Their questions share batches.
 func (t *Task) Together(bodies ...func(*Task)) {
 	for _, body := range bodies {
 		t.scheduler.start(t, t.latest, body)
