@@ -94,7 +94,7 @@ func (j *Job) Do(ctx context.Context) bool {
 // A run is one job under the lock.
 type run struct {
 	*Job
-	// again is the plan of the second reading, and looks are from before it.
+	// again is the plan of the second reading. looks were taken before that reading.
 	again *plan.Plan
 	looks looks
 }
@@ -192,12 +192,12 @@ func (r *run) moveToTrash(ctx context.Context) error {
 		used = r.deleteBranches(ctx, entry, named.branches)
 	}
 	for i := range named.worktrees {
-		used = used || entry.Holds(i)
+		used = used || entry.HasWorktree(i)
 	}
 	if used {
 		return entry.Finish()
 	}
-	// An entry with nothing in it would stand between undo and the run before.
+	// Remove an empty entry. Otherwise undo would take it, and not the clean-up before it.
 	r.Entry = ""
 	return cmp.Or(err, r.bin.Discard(context.WithoutCancel(ctx), entry.ID))
 }
@@ -227,7 +227,8 @@ func (r *run) agreed() (worktrees []plan.Worktree, branches []plan.Branch) {
 // deleteBranches reports whether it tried to delete any.
 func (r *run) deleteBranches(ctx context.Context, entry *trash.Entry, branches []plan.Branch) (tried bool) {
 	for _, b := range branches {
-		// Git's own test is in git branch alone, which has no compare-and-swap.
+		// Only git branch refuses to delete a branch that is checked out, and it has no compare-and-swap. So that test is
+		// made here.
 		checkedOut, err := entry.CheckedOut(ctx)
 		switch {
 		case err != nil:

@@ -45,7 +45,8 @@ func (f *Fetched) fetchAll(ctx context.Context, bin *trash.Bin) error {
 		return err
 	}
 	defer unlock()
-	// Nobody knows beforehand what will be pruned, so all of it is pinned for the time being.
+	// Git does not say beforehand which tracking refs it will prune, so pin the commits of all of them during the
+	// fetch.
 	meanwhile, err := pinTrackingRefs(ctx, bin)
 	if err != nil {
 		return err
@@ -110,7 +111,7 @@ func pinTrackingRefs(ctx context.Context, bin *trash.Bin) (*trash.Entry, error) 
 		return nil, err
 	}
 	slices.SortFunc(objects, func(a, b git.Object) int { return cmp.Compare(a.ID, b.ID) })
-	all, err := bin.Bundle(ctx, slices.Compact(objects))
+	all, err := bin.CommitReaching(ctx, slices.Compact(objects))
 	if err != nil {
 		return nil, err
 	}

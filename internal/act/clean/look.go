@@ -54,7 +54,8 @@ func (j *Job) lookAtAll(ctx context.Context) looks {
 	for _, w := range j.Plan.Worktrees {
 		add(w.Admin, noOutput, nil)
 		if len(w.Record.Trees) > 0 {
-			// The worktrees in it will be gone by the second look. One that is not, shows as a change.
+			// Skip the nested worktrees that the plan removes, since they will be gone by the second look. If one is still
+			// there, the second look differs.
 			add(w.Dir, trash.Select(w.Disposal), w.Nested)
 		}
 	}
@@ -74,7 +75,7 @@ func (j *Job) workers() *errgroup.Group {
 // failure says why one of the directories could not be looked at.
 func (l looks) failure(admin, dir string) error { return cmp.Or(l[admin].err, l[dir].err) }
 
-// same fails unless the directory that was at one path, and is now at another, looks as it did.
+// same returns an error if a directory has changed since its look was taken. It may have been moved since.
 func (l looks) same(ctx context.Context, was, is string, goes *trash.Selection) error {
 	before, after := l[was], lookAt(ctx, is, goes, nil)
 	if err := cmp.Or(before.err, after.err); err != nil {

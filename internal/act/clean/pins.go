@@ -14,7 +14,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
 )
 
-// named is what is about to go, with every object that it names.
+// named has the worktrees and branches that are about to be removed, with every object that they refer to.
 type named struct {
 	worktrees []plan.Worktree
 	// branches have their config and reflog filled in.
@@ -23,7 +23,8 @@ type named struct {
 	tips, others []string
 }
 
-// gather leaves out, as not done, a worktree whose objects cannot be listed.
+// gather lists the objects to pin. If it cannot list those of a worktree, that worktree stays, and is reported as
+// not done.
 func (r *run) gather(ctx context.Context, worktrees []plan.Worktree, branches []plan.Branch) (named, error) {
 	var all named
 	var logged []string
@@ -105,7 +106,7 @@ var objectID = regexp.MustCompile(`\b([0-9a-f]{64}|[0-9a-f]{40})\b`)
 
 // idsInFiles finds what reflogs and the state of a paused operation name.
 func idsInFiles(admin string) ([]string, error) {
-	// These are binary, another repository's, or a remote's.
+	// Skip the files that are binary, that belong to another repository, or that name only a remote's commits.
 	skipped := []string{"index", "sharedindex", "reftable", "modules", "lfs", "FETCH_HEAD"}
 	var ids []string
 	err := filepath.WalkDir(admin, func(name string, entry fs.DirEntry, err error) error {

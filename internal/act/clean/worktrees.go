@@ -10,7 +10,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// removeWorktrees takes several at once. One that holds others waits for all before it.
+// removeWorktrees removes several worktrees at once. One that has others inside it waits until all those before it
+// are done.
 func (r *run) removeWorktrees(ctx context.Context, entry *trash.Entry, worktrees []plan.Worktree) {
 	kept, failures := make([][]string, len(worktrees)), make([]error, len(worktrees))
 	var mu sync.Mutex
@@ -49,17 +50,17 @@ func (r *run) removeWorktree(ctx context.Context, entry *trash.Entry, i int, w p
 	var goes *trash.Selection
 	err = r.take(ctx, entry, i, w)
 	if err == nil {
-		goes, kept, err = entry.Secure(ctx, i, w.Removal)
+		goes, kept, err = entry.PrepareDeletion(ctx, i, w.Removal)
 	}
 	if err != nil {
-		// An interruption is no reason to leave it half way.
+		// Move the worktree back even if the run was interrupted, rather than leave it half moved.
 		_, stuck := entry.Restore(context.WithoutCancel(ctx), i)
 		if stuck != nil {
 			return nil, fmt.Errorf("%w, and it could not be put back (%w): converge-gate undo %s tries again", err, stuck, entry.ID)
 		}
 		return nil, err
 	}
-	if err := entry.Thin(ctx, i, goes); err != nil {
+	if err := entry.DeleteSelected(ctx, i, goes); err != nil {
 		return nil, fmt.Errorf("it is in the trash, but not all of its space is free: %w", err)
 	}
 	return kept, nil

@@ -91,7 +91,7 @@ func (e *Entry) restoreBranch(ctx context.Context, b journal.Branch) (string, er
 	if len(steps) == 0 || steps[len(steps)-1].ID != b.ID {
 		steps = append(steps, journal.Step{ID: b.ID})
 	}
-	steps = withoutStandstills(steps)
+	steps = withoutRepeats(steps)
 	name, done, err := e.nameFor(ctx, b, steps)
 	if err != nil {
 		return "", err
@@ -108,12 +108,14 @@ func (e *Entry) restoreBranch(ctx context.Context, b journal.Branch) (string, er
 	return name, e.restoreConfig(ctx, b, journal.Text(name))
 }
 
-// withoutStandstills drops the steps that change nothing, which git update-ref does not log.
-func withoutStandstills(steps []journal.Step) []journal.Step {
+// withoutRepeats drops the reflog entries that leave the branch where it was, since git update-ref would not log
+// them.
+func withoutRepeats(steps []journal.Step) []journal.Step {
 	return slices.CompactFunc(steps, func(a, b journal.Step) bool { return a.ID == b.ID })
 }
 
-// nameFor returns the first name that is free or already this branch's, and how many of the steps it has had.
+// nameFor returns the first name that is free, or that an interrupted undo already gave to this branch. It also
+// returns how many of the reflog's steps that undo had replayed.
 func (e *Entry) nameFor(ctx context.Context, b journal.Branch, steps []journal.Step) (name string, done int, err error) {
 	branches, err := e.Refs(ctx, branchPrefix)
 	if err != nil {
@@ -138,7 +140,7 @@ func (e *Entry) nameFor(ctx context.Context, b journal.Branch, steps []journal.S
 		if err != nil {
 			return "", 0, err
 		}
-		had := withoutStandstills(logs[name])
+		had := withoutRepeats(logs[name])
 		shared := min(len(had), len(steps))
 		sameStart := shared > 0 && slices.EqualFunc(had[:shared], steps[:shared], func(a, b journal.Step) bool {
 			return a.ID == b.ID && (a.Message == b.Message || b.Message == "")
@@ -154,7 +156,8 @@ func (e *Entry) nameFor(ctx context.Context, b journal.Branch, steps []journal.S
 	}
 }
 
-// otherName has no slash after the first attempt, so that no directory can be in its way for ever.
+// otherName returns a name for a branch whose own name is taken. After the first attempt the name has no slash,
+// since a branch named a would block every name under a/.
 func otherName(ref string, attempt int) string {
 	if attempt == 0 {
 		return ref

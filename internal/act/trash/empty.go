@@ -48,7 +48,7 @@ func (b *Bin) List(ctx context.Context, o reading.Options) (Listing, error) {
 type Emptying struct {
 	// The listing's entries are those that go.
 	Listing
-	// PassedOver go only when they are named.
+	// PassedOver are the entries that are deleted only when the user names them.
 	PassedOver []plan.Entry `json:"passedOver"`
 	Results    []Result     `json:"results"`
 
@@ -99,7 +99,7 @@ func (p *Emptying) Do(ctx context.Context) bool {
 	return AllDone(p.Results)
 }
 
-// discard deletes an entry only if it holds nothing that the plan did not say.
+// discard deletes an entry, unless it now has something that the plan did not show.
 func (p *Emptying) discard(ctx context.Context, planned plan.Entry, now Listing) error {
 	i := slices.IndexFunc(now.Entries, func(e plan.Entry) bool { return e.ID == planned.ID })
 	if i < 0 {

@@ -34,7 +34,8 @@ type Entry struct {
 	ID string
 }
 
-// Create starts an entry. Its id is the time, or later if that would not sort last.
+// Create starts an entry. Its id is the time. If another entry has that id or a later one, the id is moved
+// forward, so that the newest entry always sorts last.
 func (b *Bin) Create(j journal.Journal) (*Entry, error) {
 	j.Version, j.Time = journal.Version, b.now().UTC().Truncate(time.Second)
 	names, err := b.names()
@@ -72,19 +73,19 @@ func (b *Bin) Open(id string) (*Entry, error) {
 	return e, nil
 }
 
-// Finish marks the end of the entry's run. Until then the entry never expires.
-// It leaves the mark out while some worktree is neither in nor out.
+// Finish marks the end of the entry's run. Until then the entry never expires. It leaves the mark out if the move
+// of some worktree into the entry is only half done.
 func (e *Entry) Finish() error {
 	for i := range e.Worktrees {
-		if e.Holds(i) && (!exists(e.part(i, provedFile)) || exists(e.aside(i))) {
+		if e.HasWorktree(i) && (!exists(e.part(i, provedFile)) || exists(e.aside(i))) {
 			return nil
 		}
 	}
 	return e.record(e.dir()+"/"+journal.Done, nil)
 }
 
-// Holds reports whether a worktree of the journal is in the entry, wholly or in part.
-func (e *Entry) Holds(i int) bool { return exists(e.part(i, journal.Git)) }
+// HasWorktree reports whether a worktree of the journal is in the entry, wholly or in part.
+func (e *Entry) HasWorktree(i int) bool { return exists(e.part(i, journal.Git)) }
 
 func (e *Entry) dir() string { return e.Bin.dir() + "/" + e.ID }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/git"
 )
 
-// A Machine is all by which clean and the trash change anything. A test can fail or stop every step there.
+// A Machine makes every change that clean and the trash make. A test can fail or stop any step there.
 type Machine struct {
 	Git git.Runner
 	// Before, if set, is called ahead of each change to the file system, perhaps by several
@@ -34,7 +34,7 @@ func (m Machine) now() time.Time {
 	return m.Now()
 }
 
-// exists takes what cannot be looked at for being there, so that nothing is done in its place.
+// exists also returns true for a path that cannot be examined, so that nothing is put in its place.
 func exists(name string) bool {
 	_, err := os.Lstat(name)
 	return !errors.Is(err, fs.ErrNotExist)

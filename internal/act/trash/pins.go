@@ -36,7 +36,7 @@ func (e *Entry) Pin(ctx context.Context, tips, others []string) error {
 		seen[o.ID] = true
 	}
 	if len(rest) > 0 {
-		holder, err := e.Bundle(ctx, rest)
+		holder, err := e.CommitReaching(ctx, rest)
 		if err != nil {
 			return err
 		}
@@ -45,8 +45,8 @@ func (e *Entry) Pin(ctx context.Context, tips, others []string) error {
 	return e.swapRefs(ctx, "pin", lines...)
 }
 
-// Bundle stores one commit that reaches all the commits, trees and blobs, so that one ref does for thousands.
-func (b *Bin) Bundle(ctx context.Context, objects []git.Object) (string, error) {
+// CommitReaching stores one commit that reaches all the commits, trees and blobs, so that one ref does for thousands.
+func (b *Bin) CommitReaching(ctx context.Context, objects []git.Object) (string, error) {
 	var entries []string
 	var parents strings.Builder
 	for _, o := range objects {
@@ -103,7 +103,7 @@ func ListRefs(ctx context.Context, repo git.Repository, prefixes ...string) ([]j
 	return refs, err
 }
 
-// Unreached returns those of the refs whose commits no ref reaches now but a pin.
+// Unreached returns those of the refs whose commits no ref reaches any more, apart from the trash's own.
 func (b *Bin) Unreached(ctx context.Context, refs []journal.Ref) ([]journal.Ref, error) {
 	if len(refs) == 0 {
 		return nil, nil

@@ -89,7 +89,7 @@ func (e *Entry) repositoryOf(i int, tree journal.Tree, dir string) git.Repositor
 	return repo
 }
 
-// recipeFor finds none for a file that it cannot read, which keeps it.
+// recipeFor finds no recipe for a file that it cannot read, so such a file stays in the trash.
 func recipeFor(name string, blob git.Object, store lfsStore) (r recipe, found bool) {
 	info, err := os.Lstat(name)
 	if err != nil || blob.Type != "blob" {

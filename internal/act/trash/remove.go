@@ -70,7 +70,7 @@ type remover struct {
 	err error
 }
 
-// clear reports whether the directory itself should go.
+// clear deletes what is selected in a directory, and reports whether the directory itself should be removed.
 func (r *remover) clear(ctx context.Context, dir *os.Root, rel string, parentInOutput bool) bool {
 	entries, err := readDir(dir)
 	if err != nil {
@@ -79,7 +79,8 @@ func (r *remover) clear(ctx context.Context, dir *os.Root, rel string, parentInO
 	}
 	inOutput := r.goes.InOutput(rel, entries, parentInOutput)
 	left := len(entries)
-	// Files go last. One may be the marker by which a later run knows the directory for disposable.
+	// Delete the files after the subdirectories. If this run is interrupted, a file such as CACHEDIR.TAG is how the
+	// next one knows that the directory is disposable.
 	for _, entry := range entries {
 		if entry.IsDir() && ctx.Err() == nil && r.clearChild(ctx, dir, Below(rel, entry.Name()), entry.Name(), inOutput) {
 			left--

@@ -19,7 +19,7 @@ import (
 // Restore brings a worktree back from whatever state it is in, and overwrites nothing.
 // Its notes say what is not as it was. After a failure it can be called again.
 func (e *Entry) Restore(ctx context.Context, i int) (notes []string, err error) {
-	if e.Holds(i) {
+	if e.HasWorktree(i) {
 		name, err := e.moveBack(ctx, i)
 		if err != nil {
 			return nil, err
@@ -45,7 +45,8 @@ func (e *Entry) Restore(ctx context.Context, i int) (notes []string, err error) 
 	return notes, e.removeAll(ctx, e.part(i, "."))
 }
 
-// moveBack returns the name that the registration gets. That moves last: git would prune one that has no directory.
+// moveBack moves a worktree back to its place, and returns the name that its registration gets. The registration
+// moves last, since git would prune one whose directory is missing.
 func (e *Entry) moveBack(ctx context.Context, i int) (string, error) {
 	name, err := e.nameForRegistration(i)
 	if err != nil {
@@ -85,7 +86,8 @@ func (e *Entry) nameForRegistration(i int) (string, error) {
 // the files and the index would look like a change that takes all the new commits back.
 func (e *Entry) planDetaching(ctx context.Context, i int, name string) error {
 	w := e.Worktrees[i]
-	// Without the list it was never found unchanged, so a branch that moved did so from within.
+	// With no list of recipes, clean was interrupted before it had found the worktree unchanged. If the branch has
+	// moved, that was a commit in this worktree, so it can stay on the branch.
 	if w.Branch == "" || w.Head == "" || !exists(e.part(i, provedFile)) {
 		return nil
 	}

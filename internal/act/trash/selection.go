@@ -15,15 +15,16 @@ import (
 // A Selection names what may be deleted under a directory. All else stays.
 type Selection struct {
 	files, output map[string]bool
-	// keep is by [folded] name, so that it errs toward keeping where a disk spells names its own way.
+	// keep has the files that must stay, by their [folded] names. So a file is kept even if the disk spells its name
+	// with another case or other accents.
 	keep map[string]bool
 	// above are the directories on the way to what is named.
 	above map[string]bool
-	// everything is for the gate's own directories.
+	// everything selects all files. Only the gate's own directories are deleted in this way.
 	everything bool
 }
 
-// Select returns the selection of what is disposable, and of some more files.
+// Select returns a selection of the disposable files, and of the other files that are given.
 func Select(d plan.Disposal, files ...string) *Selection {
 	s := &Selection{files: map[string]bool{}, output: map[string]bool{}, keep: map[string]bool{}, above: map[string]bool{}}
 	add := func(set map[string]bool, names []string) {

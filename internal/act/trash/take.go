@@ -27,9 +27,9 @@ func (e *Entry) TakeFiles(i int) (string, error) {
 	return e.part(i, journal.Files), err
 }
 
-// Secure makes sure that undo could do without what is to be deleted, and returns that. Of the proved
-// files, it keeps those that it could not make again byte for byte. It deletes nothing.
-func (e *Entry) Secure(ctx context.Context, i int, w plan.Removal) (goes *Selection, kept []string, err error) {
+// PrepareDeletion returns the files of a worktree that may be deleted, once it has recorded how undo makes each
+// tracked one again. A file that undo could not make byte for byte is kept instead. It deletes nothing.
+func (e *Entry) PrepareDeletion(ctx context.Context, i int, w plan.Removal) (goes *Selection, kept []string, err error) {
 	dir, elsewhere := e.part(i, journal.Files), exists(e.aside(i))
 	if elsewhere {
 		dir = e.aside(i)
@@ -54,8 +54,8 @@ func (e *Entry) Secure(ctx context.Context, i int, w plan.Removal) (goes *Select
 	return goes, kept, e.writeRecipes(i, recipes)
 }
 
-// Thin follows [Entry.Secure], and deletes what the selection names.
-func (e *Entry) Thin(ctx context.Context, i int, goes *Selection) error {
+// DeleteSelected follows [Entry.PrepareDeletion], and deletes what the selection names.
+func (e *Entry) DeleteSelected(ctx context.Context, i int, goes *Selection) error {
 	kept, aside := e.part(i, journal.Files), e.aside(i)
 	switch {
 	case len(e.Worktrees[i].Trees) == 0:

@@ -32,7 +32,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/git"
 )
 
-// discarded ends the name of a directory that is no entry yet, or no longer one.
+// discarded ends the name of a directory that is still being made into an entry, or that is being deleted.
 const discarded = ".tmp"
 
 // A Bin is the trash of one repository.
@@ -102,7 +102,7 @@ func (b *Bin) IDs() ([]string, error) {
 
 // Discard deletes an entry with all that is in it. The lock must be held.
 func (b *Bin) Discard(ctx context.Context, id string) error {
-	// An entry whose journal cannot be read has nothing to say against it.
+	// If the journal cannot be read, there is nothing to check, and the entry is deleted.
 	if e, err := b.Open(id); err == nil {
 		for i := range e.Worktrees {
 			if aside := e.aside(i); exists(aside) {
@@ -116,7 +116,8 @@ func (b *Bin) Discard(ctx context.Context, id string) error {
 	return b.destroy(ctx, id)
 }
 
-// destroy removes the directory last, since that is what tells a later run of the pins.
+// destroy deletes an entry's refs first and its directory last. If it is interrupted, the directory tells the next
+// run that some refs may be left.
 func (b *Bin) destroy(ctx context.Context, id string) error {
 	if err := b.unpin(ctx, id); err != nil {
 		return err

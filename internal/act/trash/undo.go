@@ -55,7 +55,7 @@ func (b *Bin) PlanUndo(ctx context.Context, id string) (*Undo, error) {
 	}
 	u.Entry, u.Time = id, e.Time
 	for i, w := range slices.Backward(e.Worktrees) {
-		if e.Holds(i) {
+		if e.HasWorktree(i) {
 			u.Worktrees = append(u.Worktrees, words.Name(string(w.Path)))
 		}
 	}

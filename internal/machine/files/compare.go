@@ -17,9 +17,9 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// isCopy reports whether a file equals the one at rel in another tree, and is not that
-// very file. It takes one that cannot be read for different, which keeps it.
-func isCopy(ctx context.Context, name string, other rooted, rel string) bool {
+// isCopy reports whether a file equals the one at rel in another tree, and is not the same file under another
+// path. A file that cannot be read counts as different, so it is kept.
+func isCopy(ctx context.Context, name string, other subtree, rel string) bool {
 	if kind, _ := other.kind(rel); kind != listing.File {
 		return false
 	}
@@ -35,7 +35,8 @@ func isCopy(ctx context.Context, name string, other rooted, rel string) bool {
 	}
 	defer fileB.Close()
 	if os.SameFile(infoA, infoB) {
-		// Hard links in two directories each outlive the other. Two ways to one entry, as under a bind mount, do not.
+		// A hard link in another directory survives when this one is deleted. The same directory entry, seen through a
+		// bind mount, does not.
 		_, linked := hardLink(infoA)
 		return linked && differentDirs(paths.Dir(name), paths.Dir(original))
 	}

@@ -7,22 +7,22 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A counter learns what a directory holds without listing it, which would cost
+// A linkCounter learns what a directory holds without listing it, which would cost
 // as much again as git's own look for untracked files. On some file systems a
 // directory has exactly two links more than it has subdirectories.
-type counter struct {
+type linkCounter struct {
 	root   int
 	device uint64
 	// links holds what was learned of each directory while its parent was counted.
 	links map[string]uint64
 }
 
-func openCounter(root string) *counter {
+func openLinkCounter(root string) *linkCounter {
 	fd, err := unix.Open(root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
-	c := &counter{root: fd, links: map[string]uint64{}}
+	c := &linkCounter{root: fd, links: map[string]uint64{}}
 	var fs unix.Statfs_t
 	var stat unix.Stat_t
 	exact := []int64{unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.TMPFS_MAGIC}
@@ -34,14 +34,14 @@ func openCounter(root string) *counter {
 	return c
 }
 
-func (c *counter) close() {
+func (c *linkCounter) close() {
 	if c != nil {
 		_ = unix.Close(c.root)
 	}
 }
 
 // holdsOnly reports whether dir is known to have no .git and exactly these subdirectories.
-func (c *counter) holdsOnly(dir string, subdirs []string) bool {
+func (c *linkCounter) holdsOnly(dir string, subdirs []string) bool {
 	if c == nil || dir == "." || c.linksOf(dir) != uint64(2+len(subdirs)) {
 		return false
 	}
@@ -51,7 +51,7 @@ func (c *counter) holdsOnly(dir string, subdirs []string) bool {
 }
 
 // linksOf returns zero for anything but a directory on the root's own file system.
-func (c *counter) linksOf(dir string) uint64 {
+func (c *linkCounter) linksOf(dir string) uint64 {
 	var stat unix.Stat_t
 	if _, known := c.links[dir]; !known && unix.Fstatat(c.root, dir, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil &&
 		stat.Mode&unix.S_IFMT == unix.S_IFDIR && uint64(stat.Dev) == c.device { //nolint:unconvert // narrower on some CPUs

@@ -2,9 +2,9 @@
 
 package files
 
-// A counter knows nothing here, so every directory is listed.
-type counter struct{}
+// A linkCounter knows nothing here, so every directory is listed.
+type linkCounter struct{}
 
-func openCounter(string) *counter                { return nil }
-func (*counter) close()                          {}
-func (*counter) holdsOnly(string, []string) bool { return false }
+func openLinkCounter(string) *linkCounter            { return nil }
+func (*linkCounter) close()                          {}
+func (*linkCounter) holdsOnly(string, []string) bool { return false }

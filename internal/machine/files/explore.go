@@ -118,8 +118,8 @@ func (e *explorer) shows(entry fs.DirEntry, kind listing.Kind) bool {
 	return true
 }
 
-// readDir lists a directory that was seen a moment ago. If it has gone, its files
-// may have moved to where the walk has already been, so that is no empty answer.
+// readDir lists a directory that was seen a moment ago. If it has gone, that is an error and not an empty list:
+// its files may have moved to a place that the walk has already passed.
 func readDir(name string) ([]fs.DirEntry, error) {
 	list, err := os.ReadDir(name)
 	if disk.Missing(err) {

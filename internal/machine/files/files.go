@@ -32,15 +32,15 @@ func lstat(name string) (listing.Kind, error) {
 	return disk.KindOf(name, info.Mode()), nil
 }
 
-// A rooted looks up relative paths without passing through a symlink.
-type rooted struct {
+// A subtree looks up relative paths under a root without passing through a symlink.
+type subtree struct {
 	root string
 	dirs map[string]listing.Kind
 }
 
-func under(root string) rooted { return rooted{root, map[string]listing.Kind{".": listing.Dir}} }
+func under(root string) subtree { return subtree{root, map[string]listing.Kind{".": listing.Dir}} }
 
-func (r rooted) kind(rel string) (listing.Kind, error) {
+func (r subtree) kind(rel string) (listing.Kind, error) {
 	dir := path.Dir(rel)
 	if dir == "/" {
 		return listing.Absent, nil

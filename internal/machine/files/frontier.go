@@ -17,7 +17,7 @@ func frontier(ctx context.Context, q probe.Question, out *listing.Writer) error 
 	for _, dir := range probe.List(q.Input).Items() {
 		tracked[spelling(dir)], children[path.Dir(dir)] = true, append(children[path.Dir(dir)], dir)
 	}
-	counter := openCounter(q.Path)
+	counter := openLinkCounter(q.Path)
 	defer counter.close()
 	for queue := []string{"."}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
 		rel := queue[0]

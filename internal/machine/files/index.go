@@ -24,11 +24,10 @@ const (
 
 var indexBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// index spares each site an ls-files process. It answers "plain" and then, as
-// ls-files would print them, every gitlink, every flagged entry, and enough
-// other entries (with "-" for their id) to show each directory that holds
-// tracked files. For a split or sparse index, or anything else it does not
-// fully understand, it answers "ask git". Args is "sha256" where that applies.
+// index reads the index file itself, which saves a git ls-files process for each worktree. It answers "plain" and
+// then, as ls-files would print them, every gitlink, every flagged entry, and enough other entries (with "-" for
+// their id) to show each directory that has tracked files. For a split or sparse index, or anything else that it
+// does not fully understand, it answers "ask git". Args is "sha256" where that applies.
 func index(_ context.Context, q probe.Question, out *listing.Writer) error {
 	buffer := indexBuffers.Get().(*[]byte)
 	defer indexBuffers.Put(buffer)

@@ -15,38 +15,38 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A leads answers with two records for each directory that something leads into:
-// the directory, and the first thing found that does.
-type leads struct {
-	out  *listing.Writer
-	open map[string]bool
+// dependencies answers which of the directories in Input something depends on. It writes two records for each: the
+// directory, and the first symlink or file that was found to need it.
+type dependencies struct {
+	out    *listing.Writer
+	unseen map[string]bool
 }
 
-func newLeads(q probe.Question, out *listing.Writer) leads {
-	l := leads{out, map[string]bool{}}
+func newDependencies(q probe.Question, out *listing.Writer) dependencies {
+	deps := dependencies{out, map[string]bool{}}
 	for _, dir := range probe.List(q.Input).Items() {
-		l.open[dir] = true
+		deps.unseen[dir] = true
 	}
-	return l
+	return deps
 }
 
-func (l leads) add(dir, from string) {
-	delete(l.open, dir)
-	l.out.Add(listing.Dir, dir)
-	l.out.Add(listing.Link, from)
+func (deps dependencies) add(dir, from string) {
+	delete(deps.unseen, dir)
+	deps.out.Add(listing.Dir, dir)
+	deps.out.Add(listing.Link, from)
 }
 
-// follow resolves a path one name at a time, since a directory that it only
-// passes through is needed too. A directory that holds the path itself does not count.
-func (l leads) follow(name string) {
+// follow resolves a path one name at a time, since a symlink also needs the directories that it only passes
+// through. A directory that contains the path itself does not count.
+func (deps dependencies) follow(name string) {
 	const mostLinks = 40
 	rest := strings.Split(paths.Unrooted(name), "/")
 	at := strings.TrimSuffix(name, paths.Unrooted(name))
 	for followed := 0; len(rest) > 0 && followed <= mostLinks; {
 		next := paths.Join(at, rest[0])
 		rest = rest[1:]
-		if l.open[next] && (len(rest) == 0 || rest[0] != "..") && !paths.Within(next, name) {
-			l.add(next, name)
+		if deps.unseen[next] && (len(rest) == 0 || rest[0] != "..") && !paths.Within(next, name) {
+			deps.add(next, name)
 		}
 		target, err := os.Readlink(next)
 		if err != nil {
@@ -62,16 +62,17 @@ func (l leads) follow(name string) {
 	}
 }
 
-// links passes over a directory that it cannot read: a link that is left dangling loses no work.
+// links follows every symlink under Path. It skips a directory that it cannot read, since a link that is left
+// dangling loses no work.
 func links(ctx context.Context, q probe.Question, out *listing.Writer) error {
-	l, skipped := newLeads(q, out), q.Args.Items()
+	deps, skipped := newDependencies(q, out), q.Args.Items()
 	var search func(dir string)
 	search = func(dir string) {
 		list, _ := os.ReadDir(dir)
 		for _, entry := range list {
 			switch name := paths.From(dir, entry.Name()); entryKind(dir, entry) {
 			case listing.Link:
-				l.follow(name)
+				deps.follow(name)
 			case listing.Dir:
 				if entry.Name() != ".git" && !slices.Contains(skipped, name) && ctx.Err() == nil {
 					search(name)
@@ -83,9 +84,10 @@ func links(ctx context.Context, q probe.Question, out *listing.Writer) error {
 	return ctx.Err()
 }
 
-// mentions records no text, since a hook can hold a token.
+// mentions looks for the directories in the path and in the text of each file. It records no text, since a hook
+// can hold a token.
 func mentions(_ context.Context, q probe.Question, out *listing.Writer) error {
-	l, top := newLeads(q, out), paths.Clean(expandHome(q.Path))
+	deps, top := newDependencies(q, out), paths.Clean(expandHome(q.Path))
 	files := []string{top}
 	list, err := os.ReadDir(top)
 	if err != nil && !disk.Missing(err) {
@@ -97,23 +99,24 @@ func mentions(_ context.Context, q probe.Question, out *listing.Writer) error {
 		}
 	}
 	for _, file := range files {
-		l.follow(file)
+		deps.follow(file)
 		text := ""
 		if resolved, err := filepath.EvalSymlinks(file); err == nil {
 			data, _ := disk.ReadFile(resolved, 1<<20) // a directory, or a file that git could not run either
 			text = strings.ReplaceAll(string(data), `\`, "/")
 		}
 		for _, dir := range probe.List(q.Input).Items() {
-			if l.open[dir] && (paths.Within(dir, file) || namesDir(text, dir)) {
-				l.add(dir, file)
+			if deps.unseen[dir] && (paths.Within(dir, file) || namesDir(text, dir)) {
+				deps.add(dir, file)
 			}
 		}
 	}
 	return nil
 }
 
-var goesOn = regexp.MustCompile(`^[\w.-]`)
+var continuesName = regexp.MustCompile(`^[\w.-]`)
 
+// namesDir reports whether the text has the path. For example, "/ws/a/run" has /ws/a, and "/ws/ab" does not.
 func namesDir(text, dir string) bool {
-	return slices.ContainsFunc(strings.Split(text, dir)[1:], func(rest string) bool { return !goesOn.MatchString(rest) })
+	return slices.ContainsFunc(strings.Split(text, dir)[1:], func(rest string) bool { return !continuesName.MatchString(rest) })
 }

@@ -84,7 +84,8 @@ func pipeline(all []fs.DirEntry) map[string]bool {
 		}
 	}
 	found := map[string]bool{}
-	// Each direction is followed by itself: whoever else writes to the gate's reader is no part of its pipeline.
+	// Follow the inputs and the outputs separately. Another process that writes to the gate's reader is no part of the
+	// gate's pipeline.
 	for _, next := range []func(from, to ends) bool{feeds, func(to, from ends) bool { return feeds(from, to) }} {
 		for queue := []ends{endsOf("self")}; len(queue) > 0; queue = queue[1:] {
 			for pid, other := range others {

@@ -56,7 +56,7 @@ func ignoresItself(name string) bool {
 	})
 }
 
-// isCompiled takes a file that cannot be read for somebody's work, which keeps it.
+// isCompiled returns false for a file that cannot be read, so that the file is kept.
 func isCompiled(name string) bool {
 	head, err := disk.ReadFile(name, 1<<10)
 	return err == nil && compiled(path.Ext(name), head)

@@ -29,5 +29,5 @@ func exists(pid int) bool {
 	return p.Release() == nil
 }
 
-// hardLink finds none: telling would mean opening every file.
+// hardLink reports no hard links on Windows, where that would mean opening every file.
 func hardLink(fs.FileInfo) (fileID, bool) { return fileID{}, false }

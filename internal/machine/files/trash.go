@@ -12,9 +12,9 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// trashEntry answers with the journal, and then with paths from the entry's directory: the
-// mark of a finished run, the two parts of each worktree, and each file that is left of it.
-// Symlinks, output, and what belongs to a git directory, is left out.
+// trashEntry answers with an entry's journal, and then with paths from the entry's directory: the mark of a
+// finished run, each worktree's registration and directory, and each file that is left in that directory. It
+// leaves out symlinks, build output and git directories.
 func trashEntry(ctx context.Context, q probe.Question, out *listing.Writer) error {
 	data, err := disk.ReadFile(q.Path+"/"+journal.File, probe.MaxAnswer)
 	if err != nil {

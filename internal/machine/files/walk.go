@@ -55,7 +55,8 @@ func walk(ctx context.Context, q probe.Question, out *listing.Writer) error {
 	return nil
 }
 
-// peek answers under the name rel whether dir has a .git. If not, its kind is plain.
+// peek adds one record for dir, under the name rel. Its kind is Repo if dir has a .git, and otherwise the one
+// given as plain.
 func peek(dir, rel string, plain listing.Kind, out *listing.Writer) {
 	switch kind, err := lstat(dir + "/.git"); {
 	case err != nil:

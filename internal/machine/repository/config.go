@@ -6,8 +6,8 @@ import (
 	"github.com/converge-gate/converge-gate/internal/secret"
 )
 
-// redactConfig keeps only whether a configured program is set, since a command
-// line can hold anything. Keys are redacted too: a token can sit in a url.*.insteadOf key.
+// redactConfig keeps of a setting that names a program only that it is set, since a command line can hold any
+// secret. Keys are redacted too: a token can sit in a url.*.insteadOf key.
 func redactConfig(out string) string {
 	fields := strings.Split(out, "\x00")
 	for i := 1; i < len(fields); i += 2 {
