@@ -29,7 +29,7 @@ import (
 
 // Rules is the version of the questions and judgments that a new reading follows.
 // [Verify] replays only transcripts of this version.
-const Rules = 2
+const Rules = reading.CurrentRules
 
 // Version identifies this build of the gate.
 func Version() transcripts.Build { return reading.Build() }

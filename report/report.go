@@ -64,10 +64,6 @@ type Store struct {
 	CommonDir string
 	// Remotes are sorted so that the remote to push to comes first.
 	Remotes []Remote
-	// Elsewhere are commits that a remote is known to have.
-	Elsewhere []string
-	// RefOnly are the refs that the repository's reasons with the code ref-only are about.
-	RefOnly []Holding
 }
 
 // Files lists all the paths that one reason about a working tree refers to.

@@ -1,6 +1,9 @@
 package verdict
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Kind says whether a reason found work at risk, or means that the gate could not tell.
 type Kind string
@@ -49,6 +52,10 @@ var (
 	unprovedCodes = []Code{Locked, Busy, InUse, InProgress, Unaccounted, NothingToAskThrough, OutOfSight, Filtered, RefOnly, SideStore}
 	failureCodes  = []Code{GitRefused, Unreadable, Limit, NotAsked}
 )
+
+// ParseCode returns the code that a person typed, in any letter case: "Unpushed" is [Unpushed].
+// It does not check that the code is one of [Codes].
+func ParseCode(text string) Code { return Code(strings.ToLower(strings.TrimSpace(text))) }
 
 // Codes returns every code that this version can give.
 func Codes() []Code { return slices.Concat(atRiskCodes, unprovedCodes, failureCodes) }

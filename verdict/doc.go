@@ -1,16 +1,11 @@
-// Package verdict has the types that say whether a worktree is safe to delete, and why.
+// Package verdict has the parts of a report that say why a worktree must be kept, or why it is safe to delete.
 //
-// A [Verdict] is one of two things. It is "collectable" if deleting the worktree would lose nothing, and
-// then it has a [Proof]. Otherwise it "stands", which means that the worktree must be kept, and then it
-// has at least one [Reason]:
+// A worktree that must be kept has at least one [Reason], and a safe one has a [Statement].
+// A program should go by a reason's [Code] and [Tag], and never by its wording:
 //
-//	if proof, ok := v.Proof(); ok {
-//		fmt.Println("safe:", proof.Statement().Message)
+//	for _, reason := range report.Reasons() {
+//		if reason.Code == verdict.Unpushed && !reason.Waived {
+//			fmt.Println("push this first:", reason.Site, reason.Message)
+//		}
 //	}
-//	for _, r := range v.Reasons() {
-//		fmt.Println("keep:", r.Site, r.Message)
-//	}
-//
-// Only the gate's own rules can create the parts of a proof. A zero Verdict or Proof never means safe:
-// it gives a reason with the code [NotAsked].
 package verdict

@@ -29,12 +29,3 @@ type Reason struct {
 	// would not cover it.
 	ToWaive []string `json:"toWaive,omitempty"`
 }
-
-func notAsked(site string) Reason {
-	return Reason{
-		Kind: CouldNotProve, Code: NotAsked, Site: site, Probes: []int{},
-		Message: "a question about this site was never answered",
-		Summary: "not asked",
-		Hint:    "this is a fault in the calling program or in converge-gate: report it with the transcript",
-	}
-}

@@ -63,7 +63,7 @@ func baselineFor(r rules.Request, since string) (rules.Baseline, error) {
 }
 
 func otherRulesError(file string, written int) error {
-	return fmt.Errorf("%s was written under rules %d, and this version has only rules %d: record a new baseline", words.Name(file), written, currentRules)
+	return fmt.Errorf("%s was written under rules %d, and this version has only rules %d: record a new baseline", words.Name(file), written, CurrentRules)
 }
 
 // checkRulesOfBaselines refuses a search if a checkout under its directory has a baseline of other rules.
@@ -71,7 +71,7 @@ func checkRulesOfBaselines(searched, since string) error {
 	runs, _ := newestRuns(since) // the reading of each repository reports a file that cannot be read
 	for _, checkout := range slices.Sorted(maps.Keys(runs)) {
 		run := runs[checkout]
-		if run.Rules == currentRules || !paths.Within(searched, checkout) {
+		if run.Rules == CurrentRules || !paths.Within(searched, checkout) {
 			continue
 		}
 		// The run of a checkout that has been deleted is nobody's baseline.

@@ -38,7 +38,7 @@ func run(ctx context.Context, o Options, q Question, asker probe.Asker, opened f
 		return Result{}, err
 	}
 	header := transcripts.Run{
-		Rules: currentRules, Mode: transcripts.Real, Command: request.Command, Gate: Build(),
+		Rules: CurrentRules, Mode: transcripts.Real, Command: request.Command, Gate: Build(),
 		PID: os.Getpid(), Time: time.Now().UTC(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Options: encode(request, o), CI: o.CI,
 	}

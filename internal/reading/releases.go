@@ -1,9 +1,7 @@
 package reading
 
-import "github.com/converge-gate/converge-gate/internal/rules/version"
-
-// currentRules is the one version of the rules that this build can run.
-const currentRules = int(version.Current)
+// CurrentRules is the one version of the rules that this build can run.
+const CurrentRules = 2
 
 // A release is what this build knows about a version of the rules that was once current.
 type release struct {
@@ -31,7 +29,7 @@ var releases = map[int]release{
 // correctedSince lists the false passes of these rules and of each later version up to the current one.
 func correctedSince(rules int) []string {
 	var corrected []string
-	for ; rules < currentRules; rules++ {
+	for ; rules < CurrentRules; rules++ {
 		corrected = append(corrected, releases[rules].falsePasses...)
 	}
 	return corrected

@@ -9,6 +9,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules"
+	"github.com/converge-gate/converge-gate/verdict"
 )
 
 // Validate returns the error that any reading with these options would, whatever the repository.
@@ -43,7 +44,8 @@ func newRequest(o Options, q Question) (rules.Request, error) {
 		}
 		r.LockFiles = append(r.LockFiles, paths.From(cwd, filepath.ToSlash(file)))
 	}
-	for _, code := range o.Forbid {
+	for _, typed := range o.Forbid {
+		code := verdict.ParseCode(string(typed))
 		if err := rules.CheckForbidden(code); err != nil {
 			return r, rules.FlagError{Flag: "forbid", Cause: err}
 		}

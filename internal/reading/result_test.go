@@ -7,22 +7,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
-	"github.com/converge-gate/converge-gate/internal/rules/version"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }
-
-func TestTheFacadeNamesTheCurrentRules(t *testing.T) {
-	if gate.Rules != version.Current {
-		t.Errorf("gate.Rules is %d, and the rules are at %d", gate.Rules, version.Current)
-	}
-}
 
 func TestAResultHasEveryRawItemAndItsHolding(t *testing.T) {
 	w := gittest.New(t)

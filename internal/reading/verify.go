@@ -71,11 +71,11 @@ func (v Verification) OfEarlierRules() bool { return v.ReplayWith != "" }
 func Verify(ctx context.Context, t *transcripts.Transcript) Verification {
 	v := Verification{Status: Reproduced, Outcome: t.Report().Outcome, Rules: t.Run.Rules}
 	earlier, released := releases[v.Rules]
-	mismatch := fmt.Sprintf("it was written under rules %d, and this version has only rules %d", v.Rules, currentRules)
+	mismatch := fmt.Sprintf("it was written under rules %d, and this version has only rules %d", v.Rules, CurrentRules)
 	switch {
 	case t.End == nil:
 		v.reject(Incomplete, "there is no end record: the run was killed, or the file was cut short")
-	case v.Rules == currentRules:
+	case v.Rules == CurrentRules:
 		v.replay(ctx, t)
 	case released:
 		v.ReplayWith = earlier.commit

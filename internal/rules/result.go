@@ -87,7 +87,7 @@ func (r *Result) addHoldings(work holdings.Collection) {
 	for _, s := range work.Stores {
 		r.Report.Stores = append(r.Report.Stores, report.Store{
 			Site: s.Site, Submodule: s.Submodule, CommonDir: s.CommonDir,
-			Remotes: printableRemotes(s.Remotes), Elsewhere: s.Elsewhere, RefOnly: printableHoldings(s.RefOnly),
+			Remotes: printableRemotes(s.Remotes),
 		})
 	}
 }

@@ -35,7 +35,7 @@ func (r *reading) oneWorktree() survey.Scope {
 		// A directory in a place for worktrees, such as .worktrees/other, is somebody else's.
 		rel, inside := paths.Rel(here.Path, s.Path)
 		_, inPlace := r.forest.FromPlace("/" + rel)
-		return s == here || inside && s.Admin == nil && !inPlace && r.forest.Holder(paths.Dir(s.Path)) == here
+		return s == here || inside && s.Admin == nil && !inPlace && r.forest.SiteAround(paths.Dir(s.Path)) == here
 	}}
 }
 

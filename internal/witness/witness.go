@@ -27,87 +27,87 @@ type Claim struct {
 	SetAside []string
 }
 
-// Testimony is the content of a witness: a claim, and the sequence numbers of the probes that show
+// Evidence is the content of a witness: a claim, and the sequence numbers of the probes that show
 // it.
-type Testimony struct {
+type Evidence struct {
 	Claim
 	Probes []int
 }
 
-// Void reports whether the testimony cites no probe, and so proves nothing.
-func (t Testimony) Void() bool { return len(t.Probes) == 0 }
+// Empty reports whether the evidence cites no probe, and so proves nothing.
+func (t Evidence) Empty() bool { return len(t.Probes) == 0 }
 
-// testify returns void testimony unless the claim names a site and every probe was answered and
+// evidenceFor returns empty evidence unless the claim names a site and every probe was answered and
 // recorded.
-func testify(c Claim, answers []probe.Answer) Testimony {
+func evidenceFor(c Claim, answers []probe.Answer) Evidence {
 	if c.Site == "" {
-		return Testimony{}
+		return Evidence{}
 	}
 	var probes []int
 	for _, a := range answers {
 		if a.State != probe.Answered || a.Seq <= 0 {
-			return Testimony{}
+			return Evidence{}
 		}
 		probes = append(probes, a.Seq)
 	}
 	slices.Sort(probes)
-	return Testimony{c, slices.Compact(probes)}
+	return Evidence{c, slices.Compact(probes)}
 }
 
 // Clean says that a working tree has no file that would be lost with it.
-type Clean struct{ clean Testimony }
+type Clean struct{ clean Evidence }
 
 // NewClean makes a Clean from the answers that show the claim.
-func NewClean(c Claim, from ...probe.Answer) Clean { return Clean{testify(c, from)} }
+func NewClean(c Claim, from ...probe.Answer) Clean { return Clean{evidenceFor(c, from)} }
 
-// Testimony returns what was shown.
-func (w Clean) Testimony() Testimony { return w.clean }
+// Evidence returns what was shown.
+func (w Clean) Evidence() Evidence { return w.clean }
 
 // Elsewhere says that all of a site's commits exist elsewhere.
-type Elsewhere struct{ elsewhere Testimony }
+type Elsewhere struct{ elsewhere Evidence }
 
 // NewElsewhere makes an Elsewhere from the answers that show the claim.
-func NewElsewhere(c Claim, from ...probe.Answer) Elsewhere { return Elsewhere{testify(c, from)} }
+func NewElsewhere(c Claim, from ...probe.Answer) Elsewhere { return Elsewhere{evidenceFor(c, from)} }
 
-// Testimony returns what was shown.
-func (w Elsewhere) Testimony() Testimony { return w.elsewhere }
+// Evidence returns what was shown.
+func (w Elsewhere) Evidence() Evidence { return w.elsewhere }
 
 // Unclaimed says that nobody else is using a site.
-type Unclaimed struct{ unclaimed Testimony }
+type Unclaimed struct{ unclaimed Evidence }
 
 // NewUnclaimed makes an Unclaimed from the answers that show the claim.
-func NewUnclaimed(c Claim, from ...probe.Answer) Unclaimed { return Unclaimed{testify(c, from)} }
+func NewUnclaimed(c Claim, from ...probe.Answer) Unclaimed { return Unclaimed{evidenceFor(c, from)} }
 
-// Testimony returns what was shown.
-func (w Unclaimed) Testimony() Testimony { return w.unclaimed }
+// Evidence returns what was shown.
+func (w Unclaimed) Evidence() Evidence { return w.unclaimed }
 
 // NothingStaged says that the index of a site with no working tree equals its HEAD.
-type NothingStaged struct{ nothingStaged Testimony }
+type NothingStaged struct{ nothingStaged Evidence }
 
 // NewNothingStaged makes a NothingStaged from the answers that show the claim.
 func NewNothingStaged(c Claim, from ...probe.Answer) NothingStaged {
-	return NothingStaged{testify(c, from)}
+	return NothingStaged{evidenceFor(c, from)}
 }
 
-// Testimony returns what was shown.
-func (w NothingStaged) Testimony() Testimony { return w.nothingStaged }
+// Evidence returns what was shown.
+func (w NothingStaged) Evidence() Evidence { return w.nothingStaged }
 
-// NoBytes says that a site has no files of its own. Examples are an empty directory, a bare
+// NoFiles says that a site has no files of its own. Examples are an empty directory, a bare
 // repository, and a worktree whose directory was deleted.
-type NoBytes struct {
-	noBytes      Testimony
+type NoFiles struct {
+	noFiles      Evidence
 	unregistered bool
 }
 
-// NewNoBytes makes a NoBytes from the answers that show the claim. registered says whether git
+// NewNoFiles makes a NoFiles from the answers that show the claim. registered says whether git
 // knows the site.
-func NewNoBytes(c Claim, registered bool, from ...probe.Answer) NoBytes {
-	return NoBytes{testify(c, from), !registered}
+func NewNoFiles(c Claim, registered bool, from ...probe.Answer) NoFiles {
+	return NoFiles{evidenceFor(c, from), !registered}
 }
 
-// Testimony returns what was shown.
-func (w NoBytes) Testimony() Testimony { return w.noBytes }
+// Evidence returns what was shown.
+func (w NoFiles) Evidence() Evidence { return w.noFiles }
 
 // Registered reports whether git knows the site. Such a site has an index and a HEAD, so its proof
 // also needs [NothingStaged], [Elsewhere] and [Unclaimed].
-func (w NoBytes) Registered() bool { return !w.unregistered }
+func (w NoFiles) Registered() bool { return !w.unregistered }

@@ -70,7 +70,7 @@ or other-rules; 2 bad usage.`,
 func codesFlag(into *[]verdict.Code) func(string) error {
 	return func(value string) error {
 		for name := range strings.SplitSeq(value, ",") {
-			code := verdict.Code(strings.TrimSpace(name))
+			code := verdict.ParseCode(name)
 			if !slices.Contains(verdict.Codes(), code) {
 				return fmt.Errorf("%q is no code: did you mean %s?", code, words.Nearest(string(code), verdict.Codes()))
 			}

@@ -43,9 +43,9 @@ func (b *pathBudget) spend(name string) bool {
 	return b.steps >= 0 && b.dirs >= 0 && b.dirBytes >= 0
 }
 
-// Tangled reports whether a listing's paths, which are relative to dir, are nested more deeply than those
+// NestsTooDeeply reports whether a listing's paths, which are relative to dir, are nested more deeply than those
 // of any real working tree, and so would be too costly to process.
-func Tangled(dir string, records []listing.Record, answer string) bool {
+func NestsTooDeeply(dir string, records []listing.Record, answer string) bool {
 	budget := budgetFor(answer)
 	budget.steps -= int64(len(records)) * int64(len(dir))
 	return slices.ContainsFunc(records, func(r listing.Record) bool { return !budget.spend(r.Text) })

@@ -8,6 +8,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/verdict"
 )
 
 const configName = ".converge-gate.toml"
@@ -175,4 +176,17 @@ func TestTheDocumentedConfigFileIsValid(t *testing.T) {
 	w := newWorld(t, "")
 	w.publishConfig(w.documented("config.md", "toml"))
 	w.equal("its keys", 8, len(w.check(gate.Options{}).Repository.Config.Values))
+}
+
+func TestACodeInAnotherLetterCaseReadsAsTheCode(t *testing.T) {
+	t.Parallel()
+	const script = `(cd "$TREE"; commit a one)`
+	for _, text := range []string{`allow = "Unpushed"`, `allow = "UNPUSHED:feat"`, "[[waive]]\ncode = 'Unpushed'\nreason = 'a spike'"} {
+		w := newWorld(t, script)
+		w.publishConfig(text)
+		w.equal(text, []string(nil), blockers(w.check(gate.Options{})))
+		w.equal("forbidden", []string{"unpushed " + siteA}, blockers(w.check(gate.Options{Forbid: []verdict.Code{"Unpushed"}})))
+	}
+	w := newWorld(t, script)
+	w.equal("the flag", []string(nil), blockers(w.check(gate.Options{Allow: []verdict.Code{"Unpushed"}})))
 }

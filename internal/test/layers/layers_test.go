@@ -21,7 +21,7 @@ const module = "github.com/converge-gate/converge-gate/"
 // layers is the core, from the bottom up. A package imports only from lower
 // layers. Any package that is not listed is an edge, above them all.
 var layers = [][]string{
-	{"internal/words", "internal/paths", "internal/format/listing", "internal/rules/version"},
+	{"internal/words", "internal/paths", "internal/format/listing"},
 	{"internal/format/artifact", "internal/git/lfs", "internal/disk", "internal/machine/limit"},
 	{"internal/format/configfile", "internal/format/journal", "internal/rules/catalog"},
 	{"internal/secret"},

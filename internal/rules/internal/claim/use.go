@@ -47,7 +47,7 @@ func findUsers(t *inquiry.Task, f *forest.Forest, sites []*forest.Site) users {
 	}
 	// Each process has two records: its description, and then its working directory.
 	for pair := range slices.Chunk(records[1:], 2) {
-		s := f.Holder(pair[len(pair)-1].Text)
+		s := f.SiteAround(pair[len(pair)-1].Text)
 		if _, asked := u.at[s]; asked {
 			u.at[s] = append(u.at[s], pair[0].Text)
 		}

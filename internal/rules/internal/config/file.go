@@ -129,7 +129,7 @@ func (f file) readWaivers(table []value) ([]waiver.Waiver, error) {
 	var all []waiver.Waiver
 	for _, code := range uniqueValues(byKey[configfile.WaiveCode]) {
 		w := common
-		w.Code = verdict.Code(code.text)
+		w.Code = verdict.ParseCode(code.text)
 		if len(byKey[configfile.WaiveMatch]) == 0 {
 			all = append(all, w)
 		}
@@ -169,7 +169,7 @@ func checkWaiveValue(v value, earlier int) error {
 	case v.key == configfile.WaiveCode && strings.Contains(v.text, ":"):
 		return fmt.Errorf("%q has a glob: give that as match", v.text)
 	case v.key == configfile.WaiveCode:
-		return waiver.CheckCode(verdict.Code(v.text))
+		return waiver.CheckCode(verdict.ParseCode(v.text))
 	case v.key == configfile.WaiveUntil:
 		if _, err := time.Parse(time.DateOnly, v.text); err != nil {
 			return fmt.Errorf("%q is not a day: write the year first, as in 2030-12-31", v.text)

@@ -95,7 +95,7 @@ func (s *sweep) testsFor(file untestedFile) string {
 	tests := ""
 	// The other copy must belong to the main working tree itself. If it lies in a worktree nested
 	// there, both copies could be removed.
-	comparable := s.site != s.forest.Root && s.forest.Root.Tree && s.forest.Holder(paths.From(s.forest.Dir, file.path)) == s.forest.Root
+	comparable := s.site != s.forest.Root && s.forest.Root.Tree && s.forest.SiteAround(paths.From(s.forest.Dir, file.path)) == s.forest.Root
 	if comparable && (file.irreplaceable == "" || file.irreplaceable == catalog.Env) {
 		tests += string(isCopy)
 	}

@@ -17,7 +17,7 @@ func (s *sweep) judgeMounts() {
 		rel := mount.Text
 		// Skip a mount that a later mount has covered, since it cannot be reached. Skip a mount in
 		// a nested site too, since that site reports it.
-		if mount.Kind == listing.Absent || mount.Kind == listing.Denied || s.forest.Holder(s.abs(rel)) != s.site {
+		if mount.Kind == listing.Absent || mount.Kind == listing.Denied || s.forest.SiteAround(s.abs(rel)) != s.site {
 			continue
 		}
 		s.Inventory.Mounts = append(s.Inventory.Mounts, rel)

@@ -183,7 +183,7 @@ func (w *tree) excludeFromCommit(rel string) {
 // could otherwise make a replay very slow.
 func (w *tree) listPaths(t *inquiry.Task, dir string, q probe.Question) inquiry.Got[[]listing.Record] {
 	got := w.List(t, q)
-	if parse.Tangled(dir, got.Value, got.Answer.Stdout) {
+	if parse.NestsTooDeeply(dir, got.Value, got.Answer.Stdout) {
 		w.Unreadable("the paths under "+dir+" nest deeper than those of any real working tree", got.Answer)
 		got.Value, got.OK = nil, false
 	}

@@ -119,8 +119,8 @@ type Site struct {
 	// Vendored is set for another repository among the main working tree's ignored files, such as a
 	// dependency that a build has cloned into an ignored third_party directory.
 	Vendored bool
-	// NoBytes is the witness for a site that was shown to have no files of its own.
-	NoBytes witness.NoBytes
+	// NoFiles is the witness for a site that was shown to have no files of its own.
+	NoFiles witness.NoFiles
 
 	// outermost is Path. For a submodule, it is the Path of the outermost site around the
 	// submodule.
@@ -148,12 +148,12 @@ func (s *Site) Git() inquiry.Git {
 // directory could be listed.
 func (s *Site) Askable() bool { return s.Admin != nil && s.Admin.Listing.OK }
 
-// proveNoFiles describes a site that has no files of its own, and gives it the NoBytes witness
+// proveNoFiles describes a site that has no files of its own, and gives it the NoFiles witness
 // unless a reason was found.
 func (s *Site) proveNoFiles(about string) {
 	s.About = about
 	if s.Found.Settled() {
-		s.NoBytes = witness.NewNoBytes(witness.Claim{Site: s.Found.Site, Message: about}, s.Admin != nil, s.Found.Answers...)
+		s.NoFiles = witness.NewNoFiles(witness.Claim{Site: s.Found.Site, Message: about}, s.Admin != nil, s.Found.Answers...)
 	}
 }
 
@@ -187,9 +187,9 @@ func (f *Forest) At(dir string) *Site { return f.occupied[dir] }
 // Here returns the site at which the reading started.
 func (f *Forest) Here() *Site { return cmp.Or(f.At(f.Start), f.Root) }
 
-// Holder returns the innermost existing site that contains the path p, or nil. For
+// SiteAround returns the innermost existing site that contains the path p, or nil. For
 // "clone/.worktrees/login/a.txt" that is the worktree login, and not the clone.
-func (f *Forest) Holder(p string) *Site {
+func (f *Forest) SiteAround(p string) *Site {
 	for dir := range paths.Upward(p) {
 		if s := f.occupied[dir]; s != nil {
 			return s

@@ -50,7 +50,7 @@ func (f *Forest) Admit(t *inquiry.Task, strays []Stray) {
 func (f *Forest) reportTooMany(strays []Stray) {
 	marked := map[*Site]bool{}
 	for _, stray := range strays {
-		around := f.Holder(stray.Path)
+		around := f.SiteAround(stray.Path)
 		if around == nil {
 			around = f.Root
 		}

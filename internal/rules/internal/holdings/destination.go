@@ -68,7 +68,7 @@ func (l *Lister) named(value, key string) *destination {
 	}
 	dir := strings.TrimPrefix(value, "file://")
 	networked := !paths.IsAbs(dir) && strings.Contains(dir, ":")
-	if !networked && (!paths.IsAbs(dir) || l.Forest.Holder(paths.Clean(dir)) != nil || paths.Within(l.Forest.Common, paths.Clean(dir))) {
+	if !networked && (!paths.IsAbs(dir) || l.Forest.SiteAround(paths.Clean(dir)) != nil || paths.Within(l.Forest.Common, paths.Clean(dir))) {
 		return nil // ".", a remote that was removed, or a path that goes with the clone
 	}
 	return l.place("url "+value, func() *destination {

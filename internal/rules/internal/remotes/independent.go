@@ -105,7 +105,7 @@ func identify(t *inquiry.Task, l *inquiry.Ledger, names ...string) inquiry.Got[[
 // recognizes the path that the clone has inside a container, if a worktree was registered from there.
 func (c Clone) isInside(p string) bool {
 	f := c.Forest
-	if f.Holder(p) != nil || paths.Within(f.Common, p) || slices.ContainsFunc(c.Outer, func(dir string) bool { return paths.Within(dir, p) }) {
+	if f.SiteAround(p) != nil || paths.Within(f.Common, p) || slices.ContainsFunc(c.Outer, func(dir string) bool { return paths.Within(dir, p) }) {
 		return true
 	}
 	for _, s := range f.Known() {

@@ -55,11 +55,11 @@ func (s *Result) Explain(sites []*forest.Site, waivers *waiver.Set) []report.Ans
 }
 
 // testimonies returns what each of the four questions proved at a site. A question that proved nothing gives the zero value.
-func (s *Result) testimonies(site *forest.Site) [4]witness.Testimony {
+func (s *Result) testimonies(site *forest.Site) [4]witness.Evidence {
 	elsewhere, unclaimed := s.witnesses(site)
-	files := s.Files[site].NothingStaged.Testimony()
+	files := s.Files[site].NothingStaged.Evidence()
 	if site.Tree {
-		files = s.Files[site].Clean.Testimony()
+		files = s.Files[site].Clean.Evidence()
 	}
-	return [4]witness.Testimony{{Claim: witness.Claim{Message: site.About}}, files, elsewhere.Testimony(), unclaimed.Testimony()}
+	return [4]witness.Evidence{{Claim: witness.Claim{Message: site.About}}, files, elsewhere.Evidence(), unclaimed.Evidence()}
 }

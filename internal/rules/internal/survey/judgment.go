@@ -5,23 +5,24 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/proof"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
 // A Judgment is a verdict with the findings behind its reasons, in the same order.
 type Judgment struct {
-	Verdict  verdict.Verdict
+	Verdict  proof.Verdict
 	Findings []finding.Finding
 }
 
 // Unproved returns the judgment of a site that has no proof, such as one that could not be read.
 func Unproved(site string, findings []finding.Finding) Judgment {
-	return judgmentOf(site, verdict.Proof{}, findings)
+	return judgmentOf(site, proof.Proof{}, findings)
 }
 
 // judgmentOf leaves the decision to package verdict, where any reason outweighs the proof.
-func judgmentOf(site string, proof verdict.Proof, findings []finding.Finding) Judgment {
-	v := verdict.Of(site, proof, finding.Reasons(findings)...)
+func judgmentOf(site string, shown proof.Proof, findings []finding.Finding) Judgment {
+	v := proof.Of(site, shown, finding.Reasons(findings)...)
 	if len(findings) == 0 {
 		// If there is neither a finding nor a proof, package verdict gives a reason of its own.
 		for _, reason := range v.Reasons() {
@@ -35,12 +36,12 @@ func judgmentOf(site string, proof verdict.Proof, findings []finding.Finding) Ju
 // If any of them is at risk, so is the result.
 func (j Judgment) With(inner []Judgment) Judgment {
 	findings := slices.Clone(j.Findings)
-	var verdicts []verdict.Verdict
+	var verdicts []proof.Verdict
 	for _, other := range inner {
 		verdicts = append(verdicts, other.Verdict)
 		findings = append(findings, other.Findings...)
 	}
-	return Judgment{verdict.Fold(j.Verdict, verdicts...), findings}
+	return Judgment{proof.Fold(j.Verdict, verdicts...), findings}
 }
 
 // Judge returns the judgment of one site, counting any more findings that the caller has.
@@ -48,11 +49,11 @@ func (j Judgment) With(inner []Judgment) Judgment {
 func (s *Result) Judge(site *forest.Site, more ...finding.Finding) Judgment {
 	findings := append(s.Findings(site), more...)
 	elsewhere, unclaimed := s.witnesses(site)
-	proof := verdict.HoldsNothing(site.NoBytes, elsewhere, unclaimed, s.Files[site].NothingStaged)
+	shown := proof.HoldsNothing(site.NoFiles, elsewhere, unclaimed, s.Files[site].NothingStaged)
 	if site.Tree {
-		proof = verdict.EverythingAsked(s.Files[site].Clean, elsewhere, unclaimed)
+		shown = proof.EverythingAsked(s.Files[site].Clean, elsewhere, unclaimed)
 	}
-	return judgmentOf(site.Found.Site, proof, findings).With(s.submoduleJudgments(site))
+	return judgmentOf(site.Found.Site, shown, findings).With(s.submoduleJudgments(site))
 }
 
 func (s *Result) submoduleJudgments(site *forest.Site) []Judgment {
@@ -75,8 +76,8 @@ func (s *Result) AddSubmoduleProofs(site *forest.Site, proved *verdict.Statement
 	for _, sub := range s.Submodules[site] {
 		where := "in submodule " + sub.Forest.Label + ", "
 		for _, inner := range sub.Forest.Sites {
-			proof, _ := sub.Judge(inner).Verdict.Proof()
-			more := proof.Statement()
+			shown, _ := sub.Judge(inner).Verdict.Proof()
+			more := shown.Statement()
 			proved.Probes = append(proved.Probes, more.Probes...)
 			for _, what := range more.RestsOn {
 				proved.RestsOn = append(proved.RestsOn, where+what)

@@ -170,7 +170,7 @@ func (e *Entry) withoutSpares(t *inquiry.Task, s *survey.Result, part string, fi
 	var lines []string
 	for _, name := range files {
 		tests, kind := "", catalog.Irreplaceable(name)
-		if s.Forest.Root.Tree && s.Forest.Holder(paths.From(s.Forest.Dir, name)) == s.Forest.Root && (kind == "" || kind == catalog.Env) {
+		if s.Forest.Root.Tree && s.Forest.SiteAround(paths.From(s.Forest.Dir, name)) == s.Forest.Root && (kind == "" || kind == catalog.Env) {
 			tests += isCopy
 		}
 		if kind == "" {

@@ -41,7 +41,7 @@ func (w Waiver) Shown() verdict.Waiver {
 // base is the directory in which the value was typed.
 func Parse(value, base string) (Waiver, error) {
 	code, glob, scoped := strings.Cut(value, ":")
-	w := Waiver{Code: verdict.Code(strings.TrimSpace(code))}
+	w := Waiver{Code: verdict.ParseCode(code)}
 	if err := CheckCode(w.Code); err != nil || !scoped {
 		return w, err
 	}

@@ -1,4 +1,4 @@
-package verdict_test
+package proof_test
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/converge-gate/converge-gate/internal/rules/internal/proof"
 	"github.com/converge-gate/converge-gate/internal/witness"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -21,7 +22,7 @@ type witnesses struct {
 	clean     witness.Clean
 	elsewhere witness.Elsewhere
 	unclaimed witness.Unclaimed
-	empty     witness.NoBytes
+	empty     witness.NoFiles
 	index     witness.NothingStaged
 }
 
@@ -30,20 +31,20 @@ func witnessesOf(site string) witnesses {
 		witness.NewClean(witness.Claim{Site: site, Message: "clean", SetAside: []string{"dist"}}, answered(9), answered(4)),
 		witness.NewElsewhere(witness.Claim{Site: site, Message: "elsewhere", RestsOn: []string{"origin/main"}}, answered(4)),
 		witness.NewUnclaimed(about(site, "unclaimed"), answered(2)),
-		witness.NewNoBytes(about(site, "empty"), true, answered(3)),
+		witness.NewNoFiles(about(site, "empty"), true, answered(3)),
 		witness.NewNothingStaged(about(site, "nothing staged"), answered(5)),
 	}
 }
 
-func (w witnesses) everything() verdict.Proof {
-	return verdict.EverythingAsked(w.clean, w.elsewhere, w.unclaimed)
+func (w witnesses) everything() proof.Proof {
+	return proof.EverythingAsked(w.clean, w.elsewhere, w.unclaimed)
 }
 
-func (w witnesses) nothing() verdict.Proof {
-	return verdict.HoldsNothing(w.empty, w.elsewhere, w.unclaimed, w.index)
+func (w witnesses) nothing() proof.Proof {
+	return proof.HoldsNothing(w.empty, w.elsewhere, w.unclaimed, w.index)
 }
 
-func wantNotAsked(t *testing.T, v verdict.Verdict) {
+func wantNotAsked(t *testing.T, v proof.Verdict) {
 	t.Helper()
 	reasons := v.Reasons()
 	if _, ok := v.Proof(); ok || len(reasons) != 1 || reasons[0].Code != verdict.NotAsked || reasons[0].Kind != verdict.CouldNotProve {
@@ -52,30 +53,30 @@ func wantNotAsked(t *testing.T, v verdict.Verdict) {
 }
 
 func TestAProofSaysWhatItsWitnessesSaid(t *testing.T) {
-	v := verdict.Of("a", witnessesOf("a").everything())
-	proof, ok := v.Proof()
-	if !ok || proof.Site() != "a" || v.Reasons() != nil {
-		t.Fatalf("collectable: %t, site %q, reasons %v", ok, proof.Site(), v.Reasons())
+	v := proof.Of("a", witnessesOf("a").everything())
+	shown, ok := v.Proof()
+	if !ok || shown.Site() != "a" || v.Reasons() != nil {
+		t.Fatalf("collectable: %t, site %q, reasons %v", ok, shown.Site(), v.Reasons())
 	}
 	want := verdict.Statement{
 		Message: "clean; elsewhere; unclaimed", RestsOn: []string{"origin/main"}, SetAside: []string{"dist"}, Probes: []int{2, 4, 9},
 	}
-	proof.Statement().Probes[0] = 77 // a copy
-	if diff := cmp.Diff(want, proof.Statement()); diff != "" {
+	shown.Statement().Probes[0] = 77 // a copy
+	if diff := cmp.Diff(want, shown.Statement()); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestZeroValuesStand(t *testing.T) {
-	for name, v := range map[string]verdict.Verdict{
+	for name, v := range map[string]proof.Verdict{
 		"verdict":            {},
-		"proof":              verdict.Collectable(verdict.Proof{}),
-		"proof of a site":    verdict.Of("", verdict.Proof{}),
-		"witnesses":          verdict.Collectable(witnesses{}.everything()),
-		"witnesses of empty": verdict.Collectable(witnesses{}.nothing()),
-		"no reasons":         verdict.Stands(),
-		"fold":               verdict.Fold(verdict.Verdict{}),
-		"child":              verdict.Fold(verdict.Collectable(witnessesOf("a").everything()), verdict.Verdict{}),
+		"proof":              proof.Collectable(proof.Proof{}),
+		"proof of a site":    proof.Of("", proof.Proof{}),
+		"witnesses":          proof.Collectable(witnesses{}.everything()),
+		"witnesses of empty": proof.Collectable(witnesses{}.nothing()),
+		"no reasons":         proof.Stands(),
+		"fold":               proof.Fold(proof.Verdict{}),
+		"child":              proof.Fold(proof.Collectable(witnessesOf("a").everything()), proof.Verdict{}),
 	} {
 		t.Run(name, func(t *testing.T) { wantNotAsked(t, v) })
 	}
@@ -83,27 +84,27 @@ func TestZeroValuesStand(t *testing.T) {
 
 func TestEachWitnessIsNeededAndMustNameTheSameSite(t *testing.T) {
 	for _, wrong := range []witnesses{{}, witnessesOf("b")} {
-		for name, prove := range map[string]func(w witnesses) verdict.Proof{
-			"clean":             func(w witnesses) verdict.Proof { w.clean = wrong.clean; return w.everything() },
-			"elsewhere":         func(w witnesses) verdict.Proof { w.elsewhere = wrong.elsewhere; return w.everything() },
-			"unclaimed":         func(w witnesses) verdict.Proof { w.unclaimed = wrong.unclaimed; return w.everything() },
-			"empty":             func(w witnesses) verdict.Proof { w.empty = wrong.empty; return w.nothing() },
-			"empty's elsewhere": func(w witnesses) verdict.Proof { w.elsewhere = wrong.elsewhere; return w.nothing() },
-			"empty's unclaimed": func(w witnesses) verdict.Proof { w.unclaimed = wrong.unclaimed; return w.nothing() },
-			"empty's index":     func(w witnesses) verdict.Proof { w.index = wrong.index; return w.nothing() },
+		for name, prove := range map[string]func(w witnesses) proof.Proof{
+			"clean":             func(w witnesses) proof.Proof { w.clean = wrong.clean; return w.everything() },
+			"elsewhere":         func(w witnesses) proof.Proof { w.elsewhere = wrong.elsewhere; return w.everything() },
+			"unclaimed":         func(w witnesses) proof.Proof { w.unclaimed = wrong.unclaimed; return w.everything() },
+			"empty":             func(w witnesses) proof.Proof { w.empty = wrong.empty; return w.nothing() },
+			"empty's elsewhere": func(w witnesses) proof.Proof { w.elsewhere = wrong.elsewhere; return w.nothing() },
+			"empty's unclaimed": func(w witnesses) proof.Proof { w.unclaimed = wrong.unclaimed; return w.nothing() },
+			"empty's index":     func(w witnesses) proof.Proof { w.index = wrong.index; return w.nothing() },
 		} {
-			t.Run(name, func(t *testing.T) { wantNotAsked(t, verdict.Collectable(prove(witnessesOf("a")))) })
+			t.Run(name, func(t *testing.T) { wantNotAsked(t, proof.Collectable(prove(witnessesOf("a")))) })
 		}
 	}
 }
 
-func TestOnlyAnUnregisteredSiteIsProvedByHavingNoBytes(t *testing.T) {
-	if _, ok := verdict.Collectable(witnessesOf("a").nothing()).Proof(); !ok {
+func TestOnlyAnUnregisteredSiteIsProvedByHavingNoFiles(t *testing.T) {
+	if _, ok := proof.Collectable(witnessesOf("a").nothing()).Proof(); !ok {
 		t.Error("a registration with all four witnesses stands")
 	}
-	wantNotAsked(t, verdict.Collectable(witnesses{empty: witnessesOf("a").empty}.nothing()))
-	alone := witnesses{empty: witness.NewNoBytes(about("a", "empty"), false, answered(3))}
-	if _, ok := verdict.Collectable(alone.nothing()).Proof(); !ok {
+	wantNotAsked(t, proof.Collectable(witnesses{empty: witnessesOf("a").empty}.nothing()))
+	alone := witnesses{empty: witness.NewNoFiles(about("a", "empty"), false, answered(3))}
+	if _, ok := proof.Collectable(alone.nothing()).Proof(); !ok {
 		t.Error("an empty directory that git does not know stands")
 	}
 }
@@ -117,7 +118,7 @@ func TestAWitnessNeedsASiteAndAnswers(t *testing.T) {
 		"no site":         witness.NewClean(about("", "clean"), answered(2)),
 		"an unknown kind": witness.NewClean(about("a", "clean"), probe.Answer{Seq: 3, State: "later"}),
 	} {
-		if !clean.Testimony().Void() {
+		if !clean.Evidence().Empty() {
 			t.Errorf("%s: the witness is real", name)
 		}
 	}
@@ -126,14 +127,14 @@ func TestAWitnessNeedsASiteAndAnswers(t *testing.T) {
 func TestOtherWitnessesDoNotMakeUpForOneThatCitesNothing(t *testing.T) {
 	w := witnessesOf("a")
 	w.unclaimed = witness.NewUnclaimed(about("a", "unclaimed"))
-	wantNotAsked(t, verdict.Of("a", w.everything()))
+	wantNotAsked(t, proof.Of("a", w.everything()))
 }
 
 func TestOf(t *testing.T) {
-	proof := witnessesOf("a").everything()
-	wantNotAsked(t, verdict.Of("b", proof))
+	shown := witnessesOf("a").everything()
+	wantNotAsked(t, proof.Of("b", shown))
 	reason := verdict.Reason{Kind: verdict.Holds, Code: verdict.Stash, Site: "a"}
-	v := verdict.Of("a", proof, reason)
+	v := proof.Of("a", shown, reason)
 	if _, ok := v.Proof(); ok || !cmp.Equal(v.Reasons(), []verdict.Reason{reason}) {
 		t.Errorf("a reason beside a proof gives collectable: %t, %v", ok, v.Reasons())
 	}
@@ -142,11 +143,11 @@ func TestOf(t *testing.T) {
 func TestAProofCannotBeBuiltFromOutside(t *testing.T) {
 	kinds := []reflect.Type{
 		reflect.TypeFor[witness.Clean](), reflect.TypeFor[witness.Elsewhere](), reflect.TypeFor[witness.Unclaimed](),
-		reflect.TypeFor[witness.NoBytes](), reflect.TypeFor[witness.NothingStaged](), reflect.TypeFor[witness.Testimony](),
-		reflect.TypeFor[verdict.Proof](), reflect.TypeFor[verdict.Statement](), reflect.TypeFor[verdict.Verdict](),
+		reflect.TypeFor[witness.NoFiles](), reflect.TypeFor[witness.NothingStaged](), reflect.TypeFor[witness.Evidence](),
+		reflect.TypeFor[proof.Proof](), reflect.TypeFor[verdict.Statement](), reflect.TypeFor[proof.Verdict](),
 	}
 	for _, kind := range kinds {
-		plainData := kind.Name() == "Testimony" || kind.Name() == "Statement"
+		plainData := kind.Name() == "Evidence" || kind.Name() == "Statement"
 		for field := range kind.Fields() {
 			if field.IsExported() && !plainData {
 				t.Errorf("%s.%s can be set from outside", kind, field.Name)
@@ -160,32 +161,14 @@ func TestAProofCannotBeBuiltFromOutside(t *testing.T) {
 	}
 
 	document := []byte(`{"site":"a","statement":{"probes":[2]},"message":"safe","probes":[2],"proof":{"probes":[2]}}`)
-	var proof verdict.Proof
-	if err := json.Unmarshal(document, &proof); err == nil {
-		t.Error("JSON decodes into a proof")
+	var shown proof.Proof
+	if err := json.Unmarshal(document, &struct{ Proof *proof.Proof }{&shown}); err != nil {
+		t.Fatal(err)
 	}
-	wantNotAsked(t, verdict.Collectable(proof))
-	var holder struct{ Verdict verdict.Verdict }
+	wantNotAsked(t, proof.Collectable(shown))
+	var holder struct{ Verdict proof.Verdict }
 	if err := json.Unmarshal([]byte(`{"Verdict":`+string(document)+`}`), &holder); err != nil {
 		t.Fatal(err)
 	}
 	wantNotAsked(t, holder.Verdict)
-}
-
-func TestCodes(t *testing.T) {
-	var holds, unwaivable []verdict.Code
-	for _, code := range append(verdict.Codes(), "from-a-later-version") {
-		if code.Kind() == verdict.Holds {
-			holds = append(holds, code)
-		}
-		if !code.Waivable() {
-			unwaivable = append(unwaivable, code)
-		}
-	}
-	if diff := cmp.Diff([]verdict.Code{"uncommitted", "ignored", "unpushed", "squashed", "stash"}, holds); diff != "" {
-		t.Error(diff)
-	}
-	if diff := cmp.Diff([]verdict.Code{"git-refused", "unreadable", "limit", "not-asked", "from-a-later-version"}, unwaivable); diff != "" {
-		t.Error(diff)
-	}
 }

@@ -1,4 +1,4 @@
-package verdict
+package proof
 
 // Fold combines a worktree's own verdict with those of the worktrees nested in it. The result is
 // collectable only if all of them are. Reasons are copied unchanged and in order. For example, if a clean
