@@ -15,7 +15,12 @@ var credentialPlaces = []struct {
 	hint    func(string) bool
 	pattern *regexp.Regexp
 	replace string
-}{}
+}{
+	{containsAny("://"), regexp.MustCompile(`://(?:[^\s\x00/:]+:[^\s\x00]*|[^\s\x00/]*)@`), "://" + Marker + "@"},
+	{containsAny("://"), regexp.MustCompile(`(://[^\s\x00?#]*[?#])[^\s\x00']+`), "${1}" + Marker},
+	{regexp.MustCompile(`@[\w.-]+:`).MatchString, regexp.MustCompile(`(^|[\s\x00'"])[^\s\x00'"/@:]+:[^\s\x00/@]+@([\w.-]+:)`), "${1}" + Marker + "@${2}"},
+	{containsAny("uthorization:", "UTHORIZATION:"), regexp.MustCompile(`((?:[Aa]uthorization|AUTHORIZATION): *)[^\n\x00]+`), "${1}" + Marker},
+}
 
 func containsAny(texts ...string) func(string) bool {
 	return func(s string) bool {
