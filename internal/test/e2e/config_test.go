@@ -179,14 +179,12 @@ func TestTheDocumentedConfigFileIsValid(t *testing.T) {
 }
 
 func TestACodeInAnotherLetterCaseReadsAsTheCode(t *testing.T) {
-	t.Parallel()
-	const script = `(cd "$TREE"; commit a one)`
+	w := newWorld(t, `(cd "$TREE"; commit a one)`)
+	unpushed := []verdict.Code{"Unpushed"}
+	w.equal("the flag", []string(nil), blockers(w.check(gate.Options{Allow: unpushed})))
 	for _, text := range []string{`allow = "Unpushed"`, `allow = "UNPUSHED:feat"`, "[[waive]]\ncode = 'Unpushed'\nreason = 'a spike'"} {
-		w := newWorld(t, script)
 		w.publishConfig(text)
 		w.equal(text, []string(nil), blockers(w.check(gate.Options{})))
-		w.equal("forbidden", []string{"unpushed " + siteA}, blockers(w.check(gate.Options{Forbid: []verdict.Code{"Unpushed"}})))
+		w.equal("forbidden", []string{"unpushed " + siteA}, blockers(w.check(gate.Options{Forbid: unpushed})))
 	}
-	w := newWorld(t, script)
-	w.equal("the flag", []string(nil), blockers(w.check(gate.Options{Allow: []verdict.Code{"Unpushed"}})))
 }
