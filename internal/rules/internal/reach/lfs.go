@@ -6,6 +6,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/git/lfs"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
@@ -30,7 +31,7 @@ func (j *judge) checkLFS(t *inquiry.Task) {
 	if len(unhooked) == 0 {
 		return
 	}
-	store := paths.Join(f.Common, cmp.Or(storage, "lfs")) + "/objects"
+	store := lfs.Store(f.Common, storage)
 	names := j.storedObjects(t, l, store, j.madeIn(t, l, unhooked))
 	if len(names) == 0 {
 		return
@@ -105,7 +106,7 @@ func (j *judge) storedObjects(t *inquiry.Task, l *inquiry.Ledger, store string, 
 	var objects, names []string
 	for i, oid := range pointers.Value {
 		if len(oid) == 64 {
-			objects = append(objects, store+"/"+oid[:2]+"/"+oid[2:4]+"/"+oid)
+			objects = append(objects, lfs.Path(store, oid))
 			names = append(names, pathOf[ids[i]])
 		}
 	}
