@@ -81,10 +81,10 @@ func TestTheLimitsOfTheProofByContent(t *testing.T) {
 	runStates(t, removableTree(t), map[string]state{
 		"a branch of 1,000 commits":                      {script: many + `many 1000 feat a ''; ` + land, want: codes("squashed")},
 		"a branch of 1,001 commits":                      {script: many + `many 1001 feat a ''; ` + land, want: codes("unpushed")},
-		"the 16th version of many":                       {script: buried + `many 15 main notes.txt "$rest"; ` + addedThenDropped},
+		"the 16th version of many":                       {needsMerge: true, script: buried + `many 15 main notes.txt "$rest"; ` + addedThenDropped},
 		"the 17th version of many":                       {script: buried + `many 16 main notes.txt "$rest"; ` + addedThenDropped, want: codes("unpushed")},
-		"the 17th, deeply":                               {script: buried + `many 16 main notes.txt "$rest"; ` + addedThenDropped, options: gate.Options{Deep: true}},
-		"the 17th, while the latest has it too":          {script: buried + `many 16 main notes.txt "$rest"; many 9 main notes.txt "$(seq 2 21)"; git push -q origin main`},
+		"the 17th, deeply":                               {needsMerge: true, script: buried + `many 16 main notes.txt "$rest"; ` + addedThenDropped, options: gate.Options{Deep: true}},
+		"the 17th, while the latest has it too":          {needsMerge: true, script: buried + `many 16 main notes.txt "$rest"; many 9 main notes.txt "$(seq 2 21)"; git push -q origin main`},
 		"a landing that is a week older than the branch": {script: onMain + `at 0; on_main commit a 1; at 604800; commit a 1`},
 		"an old branch that was wholly reverted":         {script: reverted, want: codes("unpushed")},
 		"the same, deeply":                               {script: reverted, options: gate.Options{Deep: true}},

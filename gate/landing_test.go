@@ -13,14 +13,15 @@ const editing = onMain + `edit() { commit "${3:-notes.txt}" "$(sed "$1s/.*/$2/" 
 
 func TestWhatLandsOverAMovedBase(t *testing.T) {
 	runStates(t, removableTree(t), map[string]state{
-		"commits that each arrived": {script: editing + `edit 10 a; edit 15 b; on_main edit 3 m; squash`},
-		"a draft":                   {script: editing + `edit 10 a; edit 10 b; on_main edit 3 m; squash`, want: codes("squashed")},
-		"a draft, rebased":          {script: editing + `edit 10 a; edit 10 b; on_main edit 3 m; on_main git cherry-pick main..feat >/dev/null`},
+		"commits that each arrived": {needsMerge: true, script: editing + `edit 10 a; edit 15 b; on_main edit 3 m; squash`},
+		"a draft":                   {needsMerge: true, script: editing + `edit 10 a; edit 10 b; on_main edit 3 m; squash`, want: codes("squashed")},
+		"a draft, rebased":          {needsMerge: true, script: editing + `edit 10 a; edit 10 b; on_main edit 3 m; on_main git cherry-pick main..feat >/dev/null`},
 		"all but the last commit":   {script: editing + `edit 10 a; on_main edit 3 m; squash; edit 15 b`, want: codes("unpushed")},
 		"the same line elsewhere":   {script: editing + `edit 10 a; on_main edit 15 a`, want: codes("unpushed")},
-		"changed again on main":     {script: editing + `edit 10 a; on_main edit 3 m; squash; on_main edit 10 later`},
+		"changed again on main":     {needsMerge: true, script: editing + `edit 10 a; on_main edit 3 m; squash; on_main edit 10 later`},
 		"a large file": {
-			script: editing + `on_main commit big "$(seq -f 'line number %g' 3000)"; git merge -q main; edit 2000 a big; on_main edit 2010 m big; squash`,
+			needsMerge: true,
+			script:     editing + `on_main commit big "$(seq -f 'line number %g' 3000)"; git merge -q main; edit 2000 a big; on_main edit 2010 m big; squash`,
 		},
 		"a large file, less one line": {
 			script: editing + `on_main commit big "$(seq -f 'line number %g' 3000)"; git merge -q main; edit 2000 a big; on_main edit 2010 m big; squash
@@ -112,7 +113,8 @@ func TestTheOnlyBranchIsNoTargetForItself(t *testing.T) {
 func TestAPlainMergeHoldsNoWork(t *testing.T) {
 	const merge = `publish; git switch -q --detach; git merge -q --no-edit main >/dev/null`
 	const renamed = `on_main eval 'git mv notes.txt z; git commit -q -m z'; `
-	states := map[string]state{
+	runStates(t, removableTree(t), map[string]state{
+		"of one file":             {needsMerge: true, script: editing + `edit 10 a; on_main edit 3 m; ` + merge},
 		"of two files":            {script: editing + `commit a 1; on_main commit m 1; ` + merge},
 		"strictly":                {script: editing + `commit a 1; on_main commit m 1; ` + merge, options: gate.Options{Strict: true}, want: codes("unpushed")},
 		"across a rename":         {script: editing + `edit 10 a; ` + renamed + merge},
@@ -121,15 +123,5 @@ func TestAPlainMergeHoldsNoWork(t *testing.T) {
 		"that added a file":       {script: editing + `commit a 1; on_main commit m 1; ` + merge + `; echo x >x; git add x; git commit -q --amend --no-edit`, want: codes("unpushed")},
 		"that settled a conflict": {script: editing + `edit 10 a; on_main edit 10 m; ` + merge + ` -X ours`, want: codes("unpushed")},
 		"of an unpushed commit":   {script: editing + `on_main commit m 1; git switch -q --detach; commit a 1; git merge -q --no-edit main`, want: codes("unpushed")},
-	}
-	if gitMerges(t) {
-		states["of one file"] = state{script: editing + `edit 10 a; on_main edit 3 m; ` + merge}
-	}
-	runStates(t, removableTree(t), states)
-}
-
-// gitMerges reports whether this git can merge without a working tree.
-func gitMerges(t *testing.T) bool {
-	t.Helper()
-	return world(t, `true`).Sh(`git merge-tree --write-tree HEAD HEAD >/dev/null 2>&1 && echo yes || true`) == "yes"
+	})
 }

@@ -76,15 +76,16 @@ func TestWorkThatLandedBesideAnotherEdit(t *testing.T) {
 		(cd "$CLONE"; edit 1 main); `
 	const land = `; publish; squash_merge feat; `
 	runStates(t, removableTree(t), map[string]state{
-		"two edits":              {script: beside + `edit 10 A; edit 18 B` + land},
+		"two edits":              {needsMerge: true, script: beside + `edit 10 A; edit 18 B` + land},
 		"one of them taken back": {script: beside + `edit 10 A; edit 18 B` + land + `edit B 18`, want: codes("unpushed")},
 		"all of one file taken back": {
 			script: beside + `commit a 1; edit 18 B` + land + `edit B 18`, want: codes("unpushed"),
 		},
-		"one taken back before it landed":        {script: beside + `commit a 1; edit 18 B; edit B 18` + land, want: codes("squashed")},
+		"one taken back before it landed":        {needsMerge: true, script: beside + `commit a 1; edit 18 B; edit B 18` + land, want: codes("squashed")},
 		"a mode":                                 {script: beside + `chmod +x notes.txt; git commit -q -a -m mode` + land},
-		"a draft of a line that main edited too": {script: beside + `edit 1 draft; edit draft 1; edit 18 B` + land, want: codes("squashed")},
+		"a draft of a line that main edited too": {needsMerge: true, script: beside + `edit 1 draft; edit draft 1; edit 18 B` + land, want: codes("squashed")},
 		"every version, but the tip's not last": {
+			needsMerge: true,
 			script: beside + `edit 18 A; edit A B; cd "$CLONE"; git checkout -q feat -- notes.txt; git commit -q -m tip; edit B A
 				git checkout -q feat -- notes.txt; edit 1 again; publish`,
 		},

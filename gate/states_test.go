@@ -65,6 +65,8 @@ type state struct {
 	script  string
 	options gate.Options
 	want    []string
+	// needsMerge marks work that only a three-way merge can clear. With a git before 2.38 it is unpushed, whatever want says.
+	needsMerge bool
 	// says has a pattern on each line that a line of [spell] must match, or after "!" must not.
 	says string
 	// spoil changes answers on their way to the rules.
@@ -78,6 +80,9 @@ func runStates(t *testing.T, reader reader, states map[string]state) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := world(t, s.script)
+			if s.needsMerge && !gitMerges(w) {
+				s.want = codes("unpushed")
+			}
 			// A script names another directory to ask about in $ROOT/target.
 			if target, err := os.ReadFile(w.Root + "/target"); err == nil {
 				w.Clone = strings.TrimSpace(string(target))
@@ -86,6 +91,11 @@ func runStates(t *testing.T, reader reader, states map[string]state) {
 			s.run(t, w, reader)
 		})
 	}
+}
+
+// gitMerges reports whether this git can merge without a working tree.
+func gitMerges(w *gittest.World) bool {
+	return w.Sh(`git merge-tree --write-tree HEAD HEAD >/dev/null 2>&1 && echo yes || true`) == "yes"
 }
 
 // optionsIn gives $ROOT in the options its value.

@@ -64,10 +64,6 @@ const (
 	Describe Op = "describe"
 	// Writes lists what each commit in Input wrote.
 	Writes Op = "writes"
-	// Carries reads the blobs in Input, one a line. Those that stand alone are
-	// numbered from 0. For each pair of such numbers that follows on a line, it
-	// says whether that line's blob already has the change from one to the other.
-	Carries Op = "carries"
 	// Parents gives the time and the parents of each commit in Input.
 	Parents Op = "parents"
 	// Versions gives the mode and object that each path in Input has in the commit in Args.

@@ -7,4 +7,6 @@ const (
 	// Same compares the files in Input under Path and under the directory in Args,
 	// up to the first pair that differs.
 	Same Op = "same"
+	// Carries says of each blob in Input whether it already has the change between two others.
+	Carries Op = "carries"
 )

@@ -112,7 +112,6 @@ var readTable = map[probe.Op]readRow{
 	},
 	// --always names every commit, so that a missing one is noticed.
 	probe.Writes:  {argv: append([]string{"diff-tree", "--stdin", "--always"}, rawDiff...), line: pair},
-	probe.Carries: {argv: []string{"cat-file", "--batch=%(objectname) %(objectsize) %(rest)"}},
 	probe.Parents: {argv: []string{"rev-list", "--no-walk=unsorted", "--timestamp", "--parents", "--stdin"}, line: IsID},
 	probe.Versions: {
 		argv: []string{"ls-tree", "-r", "-z", "--full-tree"},

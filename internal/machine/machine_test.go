@@ -44,7 +44,7 @@ func TestNoCallersTextBecomesAFlag(t *testing.T) {
 	for _, op := range []probe.Op{
 		probe.Config, probe.Refs, probe.Objects, probe.Branch, probe.Status, probe.Staged, probe.Files, probe.Recheck,
 		probe.Attributes, probe.Ignores, probe.Commits, probe.Count, probe.History, probe.Since,
-		probe.Describe, probe.Writes, probe.Carries, probe.Reflog, probe.CommittedSettings,
+		probe.Describe, probe.Writes, probe.Reflog, probe.CommittedSettings,
 		probe.Changes, probe.Renames, probe.MergeBase, probe.Merge, probe.Untouched, probe.Trees, probe.Taggers, probe.Pointers,
 		probe.Horizon, probe.Unfetched, probe.Parents, probe.Versions, probe.Sizes, probe.Earlier, probe.Mainline, probe.Pinned,
 	} {

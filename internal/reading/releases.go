@@ -1,7 +1,7 @@
 package reading
 
 // CurrentRules is the one version of the rules that this build can run.
-const CurrentRules = 2
+const CurrentRules = 3
 
 // A release is what this build knows about a version of the rules that was once current.
 type release struct {

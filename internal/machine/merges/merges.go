@@ -9,19 +9,13 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// comparisons has the questions that are answered from the blobs alone, with no merge by git.
-var comparisons = map[probe.Op]git.Reducer{
-	probe.Untouched: untouched,
-	probe.Carries:   carries,
-}
-
 // Answers reports whether the question is one of this package's.
-func Answers(op probe.Op) bool { return op == probe.Merge || comparisons[op] != nil }
+func Answers(op probe.Op) bool { return op == probe.Merge || op == probe.Untouched }
 
 // Answer returns an error only if git did not run to an exit of its own, or if its output could not be read.
 func Answer(ctx context.Context, q probe.Question) (probe.Answer, error) {
 	if q.Op == probe.Merge {
 		return runMerge(ctx, q)
 	}
-	return git.Ask(ctx, q, comparisons[q.Op])
+	return git.Ask(ctx, q, untouched)
 }

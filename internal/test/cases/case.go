@@ -118,6 +118,8 @@ func (c *Case) read() error {
 		}
 	}
 	for line := range strings.Lines(body) {
+		// Expected has the answers on a newer git. The lines for an old one start with another word, and so are skipped.
+		line = strings.TrimPrefix(line, "[!"+oldGit+"]")
 		switch f := strings.Fields(line); {
 		case len(f) < 2:
 		case f[0] == "check" || f[0] == "removable":

@@ -75,7 +75,7 @@ func (r Runner) Run(c Case) Result {
 	go func() { // testscript ends a script as package testing does, with Goexit
 		defer close(done)
 		testscript.RunT(s, testscript.Params{
-			Files: []string{c.File}, WorkdirRoot: r.Scratch, Setup: s.setUp, Cmds: s.commands(), Condition: r.Variant.condition,
+			Files: []string{c.File}, WorkdirRoot: r.Scratch, Setup: s.setUp, Cmds: s.commands(), Condition: r.condition,
 			RequireExplicitExec: true, RequireUniqueNames: true,
 			// The later runs of a failed case are evidence too.
 			ContinueOnError: true,

@@ -56,9 +56,3 @@ func (v Variant) settings() (env []string, config, check string) {
 	}
 	return env, config, check
 }
-
-// condition lets a script branch on a format, as in "[reftable] deny …".
-func (v Variant) condition(name string) (bool, error) {
-	_, err := ParseVariant(name)
-	return slices.Contains(v, name), err
-}

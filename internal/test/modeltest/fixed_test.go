@@ -3,8 +3,11 @@
 package modeltest
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/converge-gate/converge-gate/internal/test/cases"
 )
 
 // These sequences once showed a fault, or are too rare among the random ones. Each must
@@ -104,12 +107,22 @@ var fixedSequences = []struct{ name, steps, flag, then, ending, want string }{
 	},
 }
 
+// needMerge names the sequences whose landing only a merge can prove, which git before 2.38 cannot make for the gate.
+var needMerge = []string{"a moved base", "a rename on the target", "a rename on the branch", "a revert that landed"}
+
 func TestFixedSequences(t *testing.T) {
+	gitIsOld, err := cases.GitIsOld()
+	if err != nil {
+		t.Fatal(err)
+	}
 	w := newWorld(t)
 	for _, c := range fixedSequences {
 		t.Run(c.name, func(t *testing.T) {
 			counts := tally{}
 			w.try(t, sequence{steps: stepsAt("a", c.steps), flag: c.flag, then: c.then, ending: c.ending}, counts)
+			if gitIsOld && slices.Contains(needMerge, c.name) {
+				c.want = "reason unpushed"
+			}
 			for class := range strings.SplitSeq(c.want, ", ") {
 				if counts[class] == 0 {
 					t.Errorf("it did not come to %q: %v", class, counts)

@@ -61,7 +61,7 @@ func decodeInput(q probe.Question, room int) []line {
 
 // isRange reports whether an op's input is commits to start at, and after a "^" commits to stop at.
 func isRange(op probe.Op) bool {
-	return slices.Contains([]probe.Op{probe.Commits, probe.Count, probe.History, landingsOp, probe.Changes, probe.Mainline, probe.Trees}, op)
+	return slices.Contains([]probe.Op{probe.Commits, probe.Count, probe.History, probe.Landings, probe.Changes, probe.Mainline, probe.Trees}, op)
 }
 
 func decodeErrors(a probe.Answer, room int) []line {

@@ -40,7 +40,7 @@ func listingLines(q probe.Question, answer string) ([]line, error) {
 	for i, r := range found {
 		l := line{key: r.Text, before: r.Text}
 		switch q.Op {
-		case probe.Kinds, sameOp, probe.Blobs, probe.Fingerprints:
+		case probe.Kinds, probe.Same, probe.Blobs, probe.Fingerprints:
 			l = askedLine(r, itemAt(asked, i))
 		case probe.Stats:
 			l = line{key: itemAt(asked, i), before: itemAt(asked, i), after: r.Text}

@@ -28,7 +28,7 @@ var gitDecoders = map[probe.Op]func(q probe.Question, answer string) ([]line, er
 	probe.Count:      countLines,
 	probe.Describe:   linesOf(parse.Descriptions, descriptionLine),
 	probe.Writes:     writeLines,
-	landingsOp:       landingLines,
+	probe.Landings:   landingLines,
 	probe.Changes:    changeLines,
 	probe.PushRemote: linesOf(parse.RemoteRefs, refLine),
 	probe.Reflog:     linesOf(parse.Reflog, reflogLine),

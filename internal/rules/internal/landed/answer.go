@@ -6,7 +6,8 @@ type answer int
 
 const (
 	no answer = iota
-	// unknown depends on a merge that cannot be made, because an object is missing from this clone.
+	// unknown depends on a merge that cannot be made, because an object is missing from this clone or because
+	// git is too old.
 	unknown
 	// waiting depends on a merge that git will make in the next batch.
 	waiting

@@ -50,7 +50,8 @@ type Search struct {
 	Git inquiry.Git
 	// Ledger collects the answers that a landing is based on, and a reason for each question that failed.
 	Ledger *inquiry.Ledger
-	// GitMerges is set if git can merge without a working tree, which it can from version 2.38.
+	// GitMerges is set if git can merge without a working tree, which it can from version 2.38. Without that,
+	// only identical files prove a landing.
 	GitMerges bool
 	// Exhaustive lifts the limits on which branches and which writes are compared, as --deep does.
 	Exhaustive bool
@@ -163,7 +164,8 @@ func (c *comparison) decide(t *inquiry.Task) {
 					b.Landing = &Landing{Target: b.attempt.target, Commit: b.attempt.lastArrival(), EveryCommit: b.attempt.everyCommit}
 					b.Undecided = false
 				case unknown:
-					b.Undecided = true
+					// With a git that cannot merge, fetching the missing objects would not help.
+					b.Undecided = b.Undecided || c.GitMerges
 				}
 				b.targets = b.targets[1:]
 				b.attempt = nil

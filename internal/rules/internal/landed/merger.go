@@ -75,6 +75,10 @@ func (m *merger) merge(into parse.Content, c change, expected parse.Content, nee
 	if id, clean := mergeWhole(c.from.ID, c.to.ID, into.ID); clean {
 		return outcome{answerOf(id == expected.ID), true}
 	}
+	if !m.GitMerges {
+		// The answer must not be no: tookBack would take that to mean that the target has nothing of a draft.
+		return outcome{expected: unknown}
+	}
 	key := mergeRequest{c.from.ID, c.to.ID, into.ID, expected.ID, needClean}
 	if _, known := m.outcomes[key]; !known {
 		m.outcomes[key] = outcome{expected: waiting}
@@ -96,11 +100,7 @@ func mergeWhole[T comparable](from, to, into T) (result T, clean bool) {
 // queues no more merges, or when git fails.
 func (m *merger) untilAnswered(t *inquiry.Task, try func()) {
 	for try(); len(m.queued) > 0; try() {
-		if m.GitMerges {
-			m.askGit(t)
-		} else {
-			m.compareLines(t)
-		}
+		m.askGit(t)
 		m.queued = nil
 		if !m.Ledger.Settled() {
 			return
@@ -141,48 +141,6 @@ func (m *merger) askGit(t *inquiry.Task) {
 			m.outcomes[part[i]] = map[string]outcome{"expected": {yes, true}, "other": {no, true}, "missing": {expected: unknown}}[word]
 		}
 	})
-}
-
-// compareLines replaces askGit for a git that cannot merge without a working tree. It can only tell
-// whether a version already contains a change.
-func (m *merger) compareLines(t *inquiry.Task) {
-	var ends numbering
-	var versions []string
-	into := map[string][]mergeRequest{}
-	for _, key := range m.queued {
-		m.outcomes[key] = outcome{}
-		if key.into != key.expected {
-			continue
-		}
-		ends.of(key.from)
-		ends.of(key.to)
-		if into[key.into] == nil {
-			versions = append(versions, key.into)
-		}
-		into[key.into] = append(into[key.into], key)
-	}
-	if len(versions) == 0 {
-		return
-	}
-	lines := ends.ids
-	for _, id := range versions {
-		line := []string{id}
-		for _, key := range into[id] {
-			line = append(line, ends.of(key.from), ends.of(key.to))
-		}
-		lines = append(lines, strings.Join(line, " "))
-	}
-	got := inquiry.Get(t, m.Ledger, m.Git.Question(probe.Carries, lines...), parse.Counted(len(versions), parse.Lines))
-	if !got.OK {
-		return
-	}
-	for i, line := range got.Value {
-		for j, key := range into[versions[i]] {
-			if j < len(line) && line[j] == 'y' {
-				m.outcomes[key] = outcome{yes, true}
-			}
-		}
-	}
 }
 
 // A numbering gives each object id a short number, so that a question has to spell out each id only once.
