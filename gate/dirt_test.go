@@ -32,6 +32,10 @@ func TestTheEdgesOfDisposable(t *testing.T) {
 		"a precious path in a submodule": {
 			script: withLibrary + `; mkdir sub/dist; echo x >sub/dist/out`, options: gate.Options{Precious: []string{"sub/dist/out"}}, want: codes("ignored"),
 		},
+		"a precious path in a submodule whose name needs quotes": {
+			script:  withLibrary + `; git mv sub '"sub'; git commit -q -m move; publish; mkdir '"sub/dist'; echo x >'"sub/dist/out'`,
+			options: gate.Options{Precious: []string{`"sub/dist/out`}}, want: codes("ignored"),
+		},
 		"a copied directory":          {script: `ignore data/; mkdir data; echo 1 >data/a; echo 2 >data/b; cp -R data "$CLONE"`},
 		"one whose last file differs": {script: `ignore data/; mkdir data; echo 1 >data/a; cp -R data "$CLONE"; echo 2 >data/b`, want: codes("ignored")},
 		"a copy of another worktree's file": {

@@ -23,7 +23,9 @@ var releases = map[int]release{
 		"on Windows, files on a share and a remote inside the clone were misread",
 		"check --recursive waived secrets, and missed submodules whose remote would be wiped",
 	}},
-	2: {commit: "9ce6ab9"},
+	2: {commit: "9ce6ab9", falsePasses: []string{
+		"a --precious glob missed the files of a submodule whose path is printed in quotes",
+	}},
 }
 
 // correctedSince lists the false passes of these rules and of each later version up to the current one.

@@ -108,7 +108,7 @@ var fixedSequences = []struct{ name, steps, flag, then, ending, want string }{
 }
 
 // needMerge names the sequences whose landing only a merge can prove, which git before 2.38 cannot make for the gate.
-var needMerge = []string{"a moved base", "a rename on the target", "a rename on the branch", "a revert that landed"}
+var needMerge = []string{"a moved base", "a revert that landed"}
 
 func TestFixedSequences(t *testing.T) {
 	gitIsOld, err := cases.GitIsOld()

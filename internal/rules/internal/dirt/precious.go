@@ -16,7 +16,7 @@ import (
 // at the top of the superproject: in the submodule lib, "lib/data" matches "data/a.csv".
 func (w *tree) isPrecious(rel string) bool {
 	return len(w.Precious) > 0 && (Precious(w.Precious, rel) ||
-		w.forest.Super != nil && Precious(w.Precious, w.forest.Label+"/"+rel))
+		w.forest.Super != nil && Precious(w.Precious, w.forest.PathInSuperproject()+"/"+rel))
 }
 
 // Precious reports whether one of the globs matches rel or a directory above it. As in .gitignore,

@@ -142,3 +142,10 @@ func submoduleGitDir(t *inquiry.Task, l *inquiry.Ledger, s *Site, dir string, mo
 	}
 	return ""
 }
+
+// PathInSuperproject returns a submodule's path from the top of the outermost working tree, such as
+// "vendor/core". Unlike its Label it is never quoted, so a glob can be matched against it.
+func (f *Forest) PathInSuperproject() string {
+	rel, _ := paths.Rel(f.Super.outermost, f.Dir)
+	return rel
+}
