@@ -66,7 +66,7 @@ func showsWhatToDo(t *testing.T, tab *browsertest.Tab) {
 	tab.Await(`one(".forest `+done+`").open`, "true")
 
 	tab.Text("all('.reason').find((r) => r.textContent.includes('unpushed')).querySelector('.links a').click()")
-	tab.Await("location.pathname.startsWith('/transcripts/') && document.querySelector('[open]:target .bearing:not([hidden]) mark')?.textContent.includes('feat')", "true")
+	tab.Await("location.pathname.startsWith('/transcripts/') && document.querySelector('[open]:target .highlight:not([hidden]) mark')?.textContent.includes('feat')", "true")
 }
 
 func refreshesInPlace(t *testing.T, tab *browsertest.Tab) {
