@@ -201,7 +201,7 @@ func (s *store) scanFile(ctx context.Context, name string) (found scan.Secrets, 
 	f, err := os.Open(name)
 	if err == nil {
 		defer f.Close()
-		found, err = s.scanner.Scan(io.LimitReader(f, finding.LargestFile))
+		found, err = scan.Content(name, io.LimitReader(f, finding.LargestFile))
 	}
 	if err != nil {
 		return nil, "unreadable"

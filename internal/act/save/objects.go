@@ -63,7 +63,7 @@ func (s *store) scanObjects(ctx context.Context, ids []string) (scanned, error) 
 
 // scanInto adds the secrets in some content to those of the object with this id.
 func (s *store) scanInto(found scanned, id string, content io.Reader) error {
-	inside, err := s.scanner.Scan(content)
+	inside, err := scan.Content("", content)
 	if len(inside) > 0 {
 		maps.Copy(inside, found.secrets[id])
 		found.secrets[id] = inside

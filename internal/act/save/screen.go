@@ -159,7 +159,7 @@ func read[T any](ctx context.Context, repo git.Repository, call git.Call, parse 
 
 // newSecret says why content must stay here, if it has a secret that its earlier version lacks. Otherwise it returns "".
 func newSecret(found, earlier scan.Secrets) string {
-	if what := found.FirstNew(earlier); what != "" {
+	if what := found.Without(earlier).First(); what != "" {
 		return finding.LikelySecret + "it holds " + what
 	}
 	return ""

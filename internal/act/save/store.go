@@ -17,7 +17,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
-	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -34,7 +33,6 @@ type store struct {
 	// shallow are the commits whose parents it lacks. A remote that lacks one refuses the push.
 	shallow []string
 	seed    string
-	scanner scan.Scanner
 
 	destinations []*destination
 	// committer is the identity line of the commits that are made, once one is.

@@ -1,21 +1,22 @@
 // Package scan searches content for secrets before it is pushed. No reading imports it.
+//
+// [Content] finds secrets of known formats, and random strings. The caller then drops those that do not count:
+//
+//	found, err := scan.Content("src/mail.py", file)
+//	found = found.Without(inHead)     // what the earlier version had is not new
+//	found = found.KnownFormats()      // only for content that was committed
+//	ids := found.PossibleObjectIDs()  // ask git about these, and delete(found, id) for each that it has
+//	what := found.First()             // "a GitHub token", or "" if nothing is left
 package scan
 
 import (
 	"errors"
 	"io"
-	"maps"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/converge-gate/converge-gate/internal/secret"
 )
-
-// Secrets maps the text of each secret to what it is, such as "a GitHub token". Only the second is ever shown.
-type Secrets map[string]string
-
-// A Scanner finds secrets in content of any size, a piece at a time. Its zero value is ready to use.
-type Scanner struct{ buffer []byte }
 
 const (
 	piece = 1 << 20
@@ -23,17 +24,25 @@ const (
 	overlap = 16 << 10
 )
 
-// Scan reads the content to its end.
-func (s *Scanner) Scan(content io.Reader) (Secrets, error) {
-	if s.buffer == nil {
-		s.buffer = make([]byte, piece)
-	}
+var buffers = sync.Pool{New: func() any { return new([piece]byte) }}
+
+// Prepare starts to load the rules in the background, and returns at once.
+// [Content] works without it, but then its first call waits for them.
+func Prepare() {
+	go secret.Tokens("")
+}
+
+// Content reads content of any size to its end, a piece at a time. It is safe for concurrent use.
+// The name is the file's slash-separated path in its repository, or "" for other text, such as a commit's message.
+func Content(name string, content io.Reader) (Secrets, error) {
+	buffer := buffers.Get().(*[piece]byte)
+	defer buffers.Put(buffer)
 	found := Secrets{}
-	for kept := 0; ; kept = copy(s.buffer, s.buffer[piece-overlap:]) {
-		n, err := io.ReadFull(content, s.buffer[kept:])
-		text := string(s.buffer[:kept+n])
+	for kept := 0; ; kept = copy(buffer[:], buffer[piece-overlap:]) {
+		n, err := io.ReadFull(content, buffer[kept:])
+		text := string(buffer[:kept+n])
 		for _, token := range secret.Tokens(text) {
-			found[strings.Clone(text[token.Start:token.End])] = token.What
+			found[strings.Clone(text[token.Start:token.End])] = Secret{What: token.What}
 		}
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return found, nil
@@ -42,15 +51,4 @@ func (s *Scanner) Scan(content io.Reader) (Secrets, error) {
 			return nil, err
 		}
 	}
-}
-
-// FirstNew says what the first secret is that an earlier version of the content lacks, or returns "".
-// A secret that was there before is either published already, or is found in the commit that added it.
-func (found Secrets) FirstNew(earlier Secrets) string {
-	for _, text := range slices.Sorted(maps.Keys(found)) {
-		if earlier[text] == "" {
-			return found[text]
-		}
-	}
-	return ""
 }

@@ -27,8 +27,8 @@ func TestWhatIsTakenForASecret(t *testing.T) {
 		strings.Repeat(" ", piece-10) + "glpat-" + run: "a GitLab token",
 		strings.Repeat(" ", 3*piece) + "npm_" + run:    "an npm token",
 	} {
-		found, err := new(Scanner).Scan(strings.NewReader(text))
-		if got := found.FirstNew(nil); err != nil || got != want {
+		found, err := Content("", strings.NewReader(text))
+		if got := found.First(); err != nil || got != want {
 			t.Errorf("%q: got %q, %v, want %q", strings.TrimSpace(text), got, err, want)
 		}
 	}
