@@ -1,6 +1,9 @@
 package git
 
-import "regexp"
+import (
+	"maps"
+	"regexp"
+)
 
 var (
 	push = []string{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"}
@@ -16,7 +19,24 @@ var (
 )
 
 // writeTable is every command that the gate may run, beyond those of a reading.
-var writeTable = map[Op]row{
+var writeTable = union(baseTable, screenTable, restoreTable, rescueTable)
+
+// union joins the tables of the jobs. It panics if two of them give a row to the same op.
+func union(tables ...map[Op]row) map[Op]row {
+	all := map[Op]row{}
+	rows := 0
+	for _, table := range tables {
+		maps.Copy(all, table)
+		rows += len(table)
+	}
+	if len(all) != rows {
+		panic("two tables of git commands name the same op")
+	}
+	return all
+}
+
+// baseTable has the commands that several jobs share, and those of clean, undo and the trash.
+var baseTable = map[Op]row{
 	ReadCommit:      {argv: []string{"cat-file", "commit"}, revisions: true},
 	ReadObjects:     {argv: []string{"cat-file", "--buffer", "--batch=%(objectsize)"}},
 	DescribeObjects: {argv: []string{"cat-file", "--buffer", "--batch-check=%(objecttype) %(objectsize) %(objectname) %(rest)"}},

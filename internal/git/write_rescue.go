@@ -1,0 +1,4 @@
+package git
+
+// rescueTable has the commands that only rescue runs.
+var rescueTable = map[Op]row{}
