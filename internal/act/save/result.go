@@ -46,7 +46,7 @@ type Holding struct {
 	Submodule string             `json:"submodule,omitempty"`
 }
 
-// A Checkpoint is one branch to push.
+// A Checkpoint is one ref to push.
 type Checkpoint struct {
 	Holding
 	// Summary says how much it holds, such as "3 files".
@@ -56,10 +56,15 @@ type Checkpoint struct {
 	// Remote is empty if the push goes straight to a URL.
 	Remote string `json:"remote,omitempty"`
 	// URLs are where the push goes, without credentials.
-	URLs   []string `json:"urls"`
-	Branch string   `json:"branch"`
-	Status Status   `json:"status"`
-	// Commit is the branch's tip, once it is saved.
+	URLs []string `json:"urls"`
+	// Ref is its full name on the remote.
+	Ref string `json:"ref"`
+	// Branch is its name without refs/heads/, if it is pushed as a branch.
+	Branch string `json:"branch,omitempty"`
+	// AddsRefspec is the fetch refspec that saving it adds to the remote's config. It is empty if the remote has it already.
+	AddsRefspec string `json:"addsRefspec,omitempty"`
+	Status      Status `json:"status"`
+	// Commit is what the ref points to, once it is saved.
 	Commit string `json:"commit,omitempty"`
 	// Restore is a POSIX shell command that gets the work back in a clone of the remote.
 	Restore string `json:"restore,omitempty"`

@@ -30,7 +30,9 @@ import (
 type Options struct {
 	// Include are globs of the files to push although they would be held back.
 	Include []string
-	Git     git.Runner
+	// Branches pushes checkpoints as branches under checkpoint/, for a host that refuses other refs.
+	Branches bool
+	Git      git.Runner
 	// Progress, if set, is called before each step that may take long, with the printable URL that it reaches.
 	Progress func(done, total int, to string)
 }
