@@ -103,7 +103,6 @@ func (a Audit) Result() Result {
 	r := a.Transcript.Report()
 	for i := range r.Holdings {
 		r.Holdings[i].Remedy = ""
-		r.Holdings[i].LeftOut = ""
 	}
 	for i, site := range r.Sites {
 		site.Reasons = withoutAdvice(site.Reasons)

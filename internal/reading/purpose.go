@@ -14,6 +14,7 @@ func (f fields) addPurpose(p *rules.Purpose) {
 	f.texts["wipe"] = &p.Wipe
 	f.texts["each"] = (*string)(&p.Each)
 	f.texts["remote"] = &p.PushTo
+	f.switches["save"] = &p.Save
 	f.switches["checkpoints"] = &p.Checkpoints
 	f.switches["trash"] = &p.Trash
 	f.switches["clean"] = &p.Clean

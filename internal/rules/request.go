@@ -53,6 +53,8 @@ type Purpose struct {
 	// Each is the command that a search runs in every repository. If it is empty, the search only lists them.
 	Each report.Command
 
+	// Save asks where each holding at risk would be pushed, and what the rules hold back.
+	Save bool
 	// PushTo is the remote that save was told to push to, or empty.
 	PushTo string
 	// Checkpoints asks which checkpoints on the remotes have only work that has been merged.

@@ -115,7 +115,7 @@ func (r *reading) judge(t *inquiry.Task, folder fold.Folder, result *Result) {
 	result.addSites(nodes)
 
 	// List where the work is kept, and how to save it.
-	work := holdings.Collect(t, s, in.Covers, result.Findings, r.Purpose.PushTo)
+	work := holdings.Collect(t, s, in.Covers, r.holdingsRequest(result.Findings))
 	clone := &work.Stores[len(work.Stores)-1]
 	if r.Purpose.Checkpoints {
 		clone.Landed = checkpoints.Find(t, s.Forest, s.Commits).Landed(t, s.Commits)

@@ -97,16 +97,12 @@ func (s *store) plan(ctx context.Context, jobs []*job) {
 // admit gives a job to its destination, unless the rules or its files hold all of it back.
 func (s *store) admit(ctx context.Context, j *job) {
 	saving := j.holding.Saving
-	blockers := slices.DeleteFunc(slices.Clone(saving.Blockers), func(file finding.Withheld) bool { return s.options.includes(file.Name) })
 	switch {
 	case saving.Refusal != "":
 		s.stay(j, saving.Refusal)
 		return
-	case len(blockers) > 0:
-		s.stay(j, "it was stashed with "+finding.ListWithheld(blockers), blockers...)
-		return
-	case saving.AnnotatedTag:
-		s.stay(j, "save pushes no tag, and this one has a message of its own: "+j.holding.Remedy)
+	case saving.TagObject != "":
+		s.stay(j, "save pushes no tag, and this one has a message of its own")
 		return
 	}
 	d, err := s.destinationFor(ctx, saving.To)

@@ -14,6 +14,8 @@ const Schema = "converge-gate.save/1"
 type Result struct {
 	Schema       string        `json:"schema"`
 	Repositories []*Repository `json:"repositories"`
+	// OnlyNew is set under --since. The reader is then an agent, to whom no way around a guard is suggested.
+	OnlyNew bool `json:"onlyNew,omitempty"`
 }
 
 // A Repository is the part of a plan that rests on one reading.

@@ -30,6 +30,8 @@ import (
 type Options struct {
 	// Include are globs of the files to push although they would be held back.
 	Include []string
+	// OnlyNew says that the readings were made under --since.
+	OnlyNew bool
 	// Branches pushes checkpoints as branches under checkpoint/, for a host that refuses other refs.
 	Branches bool
 	Git      git.Runner
@@ -51,7 +53,7 @@ func NewPlan(o Options) (*Plan, error) {
 			return nil, fmt.Errorf("--include %s is no valid glob", words.Command(glob))
 		}
 	}
-	return &Plan{Result: Result{Schema: Schema, Repositories: []*Repository{}}, options: o}, nil
+	return &Plan{Result: Result{Schema: Schema, Repositories: []*Repository{}, OnlyNew: o.OnlyNew}, options: o}, nil
 }
 
 // AddUnread records a place that could not be read, and so may hold work.

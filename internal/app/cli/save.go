@@ -97,7 +97,7 @@ func (p savePlanner) read(o gate.Options) (reading.Result, error) {
 	o.Progress, erase = progress(p.cmd.ErrOrStderr(), "probes")
 	defer erase()
 	q := reading.Question{Command: report.CheckCommand}
-	q.Purpose.PushTo = p.remote
+	q.Purpose.Save, q.Purpose.PushTo = true, p.remote
 	found, err := reading.Run(p.cmd.Context(), reading.Options(o), q)
 	if err != nil || p.remote == "" {
 		return found, err

@@ -23,7 +23,8 @@ type HoldingID struct {
 type Holding struct {
 	report.Holding
 	ID HoldingID
-	// Saving is set if the work is at risk, or if only a clean filter could show whether the files changed.
+	// Saving is set, in a reading for save, if the work is at risk or if only a clean filter could show
+	// whether the files changed.
 	Saving *Saving
 }
 
@@ -45,6 +46,12 @@ type Store struct {
 	// Checkpointed lists the uncommitted paths that are safe because a checkpoint has them.
 	// Its keys are the git directories of the worktrees.
 	Checkpointed map[string][]string
+	// StashEntries are the commits of the stash entries that are at risk, in a reading for save. An
+	// entry's third parent has its untracked files, whichever holding takes the entry along.
+	StashEntries []string
+	// Discarded are the commits that only a reflog reaches, in a reading for save. An amend or a reset
+	// is how people take back a secret, so --include must not let one through in such a commit.
+	Discarded []string
 	// Landed are the clone's checkpoints whose work has been merged, if the reading was asked for them.
 	Landed []LandedCheckpoint
 }

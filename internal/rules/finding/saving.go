@@ -17,18 +17,21 @@ const (
 	LikelySecret = "likely secret: "
 )
 
-// A Saving says what may be pushed of a holding that is at risk, and where to.
-// Both the holding's remedy and the save command follow it.
+// A Saving says where a holding that is at risk goes, and gives the causes for holding it back that
+// only the rules can know. The save command screens the files and the commits itself.
 type Saving struct {
 	To Destination
 	// Leaf is the last part of the checkpoint's name, which tells it from the clone's other checkpoints. It is valid in a ref name.
 	Leaf string
-	// AnnotatedTag is set if the work at risk is a tag's own message, which pushing a branch would not save.
-	AnnotatedTag bool
+	// TagObject is the id of an annotated tag whose own message is at risk, which pushing its commit would not save.
+	TagObject string
+	// Branch is the full name of the branch that the work is on, if any. For a worktree whose rebase
+	// is paused it is the branch that is being rebased, although HEAD is detached.
+	Branch string
 	// Refusal says why no part of the holding may be pushed, not even with --include.
 	Refusal string
-	// Blockers are the files in the holding's commits that must not be published.
-	Blockers []Withheld
+	// OnlyIfNamed says why the holding is pushed only if the command line names it. It is empty for most.
+	OnlyIfNamed string
 	// Changes are a working tree's changed paths, sorted by name, without those that are waived.
 	Changes []Change
 }
@@ -71,12 +74,16 @@ type Change struct {
 	Doubtful bool
 	// Tracked is set if the file is in the index.
 	Tracked bool
+	// StagedSince is set under --since for a file that was first staged after the earlier run. It
+	// counts as untracked, its staged version too: an agent's git add is not the person's choice.
+	StagedSince bool
 	// Uncached is set if the file's deletion is staged but the file may still be on disk, as after git rm --cached.
 	Uncached bool
 	// AtRisk is set if no checkpoint is known to have this change.
 	AtRisk bool
 	// Why says why the file on disk is left out of the checkpoint, and WhyStaged says
-	// why its staged versions are. Each is empty if nothing is left out.
+	// why its staged versions are. Each is empty if nothing is left out. The rules give the causes
+	// that only they can know, and save adds its own.
 	Why, WhyStaged string
 }
 

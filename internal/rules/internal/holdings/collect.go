@@ -2,11 +2,15 @@ package holdings
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/saving"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/survey"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -21,73 +25,68 @@ type Collection struct {
 	Files []report.Files
 }
 
+// A Request says how to collect the holdings.
+type Request struct {
+	// Findings are those of the whole reading, with the waivers applied.
+	Findings []finding.Finding
+	Remedies Remedies
+	// Save is set if the reading is for save.
+	Save *saving.Options
+}
+
 // Collect lists the holdings of the covered sites and of their submodules, each with the way to save it.
-// The findings are those of the whole reading, with the waivers applied. If pushTo names
-// a remote, the clone's work goes there. A submodule's work still goes to its own remote.
-func Collect(t *inquiry.Task, s *survey.Result, covers func(*forest.Site) bool, findings []finding.Finding, pushTo string) Collection {
-	var c Collection
-	c.add(t, s, selection{covers: covers, findings: findings, pushTo: pushTo})
-	markWaived(c.Holdings, findings)
+func Collect(t *inquiry.Task, s *survey.Result, covers func(*forest.Site) bool, request Request) Collection {
+	c := collector{request: request, waived: waivedAmong(request.Findings)}
+	c.add(t, s, covers, false)
 	sortByUrgency(c.Holdings)
-	return c
+	return c.Collection
 }
 
-// A selection says what to list of one repository.
-type selection struct {
-	covers   func(*forest.Site) bool
-	findings []finding.Finding
-	pushTo   string
-	// then is the shell text that follows a submodule's remedy, to commit the new gitlink in its superproject.
-	then string
+// A collector is the state of [Collect].
+type collector struct {
+	Collection
+	request Request
+	waived  waivedHoldings
 }
 
-// add adds the holdings and files of one repository, and of the submodules in it.
-func (c *Collection) add(t *inquiry.Task, s *survey.Result, what selection) {
-	if s.Forest == nil {
-		return
-	}
-	found := Survey{
-		Forest: s.Forest, Commits: s.Commits, Files: map[*forest.Site]dirt.Result{}, Findings: what.findings, PushTo: what.pushTo,
-	}
+// add adds the holdings and files of one repository, and of the submodules in it. Ignored says
+// whether the repository lies among the ignored files of one around it.
+func (c *collector) add(t *inquiry.Task, s *survey.Result, covers func(*forest.Site) bool, ignored bool) {
+	repo := saving.Repository{Forest: s.Forest, Commits: s.Commits, Files: map[*forest.Site]dirt.Result{}, Ignored: ignored}
 	for _, site := range s.Forest.Sites {
-		if files, asked := s.Files[site]; asked && what.covers(site) {
-			found.Files[site] = files
+		if files, asked := s.Files[site]; asked && covers(site) {
+			repo.Files[site] = files
 		}
-		if slices.ContainsFunc(s.Submodules[site], hasUncommitted) {
-			found.Around = append(found.Around, site)
-		}
-	}
-	lister := Ask(t, found)
-	for _, site := range s.Forest.Sites {
-		c.Files = append(c.Files, found.Files[site].Files...)
-		// A submodule's holdings come first, since saving them changes its superproject.
+		c.Files = append(c.Files, repo.Files[site].Files...)
 		for _, sub := range s.Submodules[site] {
-			inner := selection{covers: survey.Everything().Covers, findings: what.findings}
-			if hasUncommitted(sub) {
-				inner.then = lister.AfterSubmodule(site, what.then)
+			if sub.Forest != nil {
+				c.add(t, sub, survey.Everything().Covers, ignored || isIgnoredClone(sub.Forest, site, s.Files[site]))
 			}
-			c.add(t, sub, inner)
 		}
 	}
-	c.Holdings = append(c.Holdings, lister.List(what.then)...)
-	c.Stores = append(c.Stores, storeOf(s))
+	l := lister{Repository: repo, request: c.request, waived: c.waived, router: saving.NewRouter(repo, ""), discarded: graph.SetOf(repo.Discarded())}
+	store := storeOf(s)
+	if c.request.Save != nil {
+		l.planner = saving.Ask(t, repo, c.request.Findings, *c.request.Save)
+		store.StashEntries, store.Discarded = repo.StashEntries(), repo.Discarded()
+	}
+	c.Holdings = append(c.Holdings, l.list()...)
+	c.Stores = append(c.Stores, store)
 }
 
-// hasUncommitted reports whether a submodule, or one inside it, has files to commit. It is
-// false for an independent clone, because a commit there changes no gitlink in the tree around it.
-func hasUncommitted(s *survey.Result) bool {
-	if s.Forest == nil || s.Forest.Nested {
-		return false
-	}
-	root := s.Forest.Root
-	return s.Files[root].Work.Files > 0 || slices.ContainsFunc(s.Submodules[root], hasUncommitted)
+// isIgnoredClone reports whether a repository is an independent clone among a working tree's ignored files.
+func isIgnoredClone(inner *forest.Forest, around *forest.Site, files dirt.Result) bool {
+	rel, _ := paths.Rel(around.Path, inner.Dir)
+	return inner.Nested && slices.ContainsFunc(files.Status.Value.Ignored, func(entry string) bool {
+		return strings.HasPrefix(rel+"/", strings.TrimSuffix(entry, "/")+"/")
+	})
 }
 
 func storeOf(s *survey.Result) finding.Store {
 	root := s.Forest.Root
 	store := finding.Store{
 		Site: root.Found.Site, Submodule: root.Found.Submodule, SiteDir: s.Forest.SiteDir(), CommonDir: s.Forest.Common,
-		Elsewhere: s.Commits.OnRemotes(), RefOnly: RefOnly(s.Commits), Checkpointed: map[string][]string{},
+		Elsewhere: s.Commits.OnRemotes(), RefOnly: refOnly(s.Commits), Checkpointed: map[string][]string{},
 	}
 	for site, files := range s.Files {
 		if len(files.Checkpointed) > 0 {
@@ -106,25 +105,31 @@ func storeOf(s *survey.Result) finding.Store {
 	return store
 }
 
-// markWaived marks each holding whose findings are all waived. Its findings are those that name
-// the holding. If none does, they are all the findings with the holding's code at its site.
-func markWaived(all []finding.Holding, findings []finding.Finding) {
-	type key struct {
-		site, submodule string
-		code            verdict.Code
-		holding         finding.HoldingID
-	}
-	blocks := map[key]bool{}
+// waivedHoldings says, for each holding and for each code at a site, whether all of its findings are waived.
+type waivedHoldings map[waivedKey]bool
+
+type waivedKey struct {
+	site, submodule string
+	code            verdict.Code
+	holding         finding.HoldingID
+}
+
+func waivedAmong(findings []finding.Finding) waivedHoldings {
+	waived := waivedHoldings{}
 	for _, f := range findings {
-		for _, k := range []key{{f.Site, f.Submodule, f.Code, f.Holding}, {f.Site, f.Submodule, f.Code, finding.HoldingID{}}} {
-			blocks[k] = blocks[k] || !f.Waived
+		for _, k := range []waivedKey{{f.Site, f.Submodule, f.Code, f.Holding}, {f.Site, f.Submodule, f.Code, finding.HoldingID{}}} {
+			soFar, seen := waived[k]
+			waived[k] = f.Waived && (soFar || !seen)
 		}
 	}
-	for i, h := range all {
-		blocked, reported := blocks[key{h.Site, h.Submodule, h.Code, h.ID}]
-		if !reported {
-			blocked, reported = blocks[key{h.Site, h.Submodule, h.Code, finding.HoldingID{}}]
-		}
-		all[i].Waived = reported && !blocked
+	return waived
+}
+
+// has reports whether a holding's findings are all waived. Its findings are those that name
+// the holding. If none does, they are all the findings with the holding's code at its site.
+func (w waivedHoldings) has(h finding.Holding) bool {
+	if waived, reported := w[waivedKey{h.Site, h.Submodule, h.Code, h.ID}]; reported {
+		return waived
 	}
+	return w[waivedKey{h.Site, h.Submodule, h.Code, finding.HoldingID{}}]
 }

@@ -1,18 +1,8 @@
-// Package holdings lists where a repository's work is kept, and how to save what is at risk.
+// Package holdings lists where a repository's work is kept: its branches, stash entries, detached
+// HEADs and working trees with uncommitted files.
 //
-// A push cannot be undone, so [Ask] first finds out what must stay here:
-//
-//  1. Where would each holding go? Where git push would send it (destination.go).
-//  2. Which files of a working tree are likely secrets, output or too large (files.go),
-//     and which are waived (waived.go)?
-//  3. Which stash entries hold such files, or ignored ones (stash.go)? Which commits
-//     that only a reflog has hold likely secrets (discarded.go)?
-//  4. Which commits did a forced update take off a target, which has only another
-//     remote, and what descends from any of these (history.go)?
-//
-// The answers make a [finding.Saving], which the save command follows. A remedy is the
-// same in plain git (remedy.go). It only commits and pushes: it removes nothing, forces
-// nothing, clears no flag, and moves no target.
+// A holding that is at risk gets a remedy, which is the save command for that holding (remedy.go).
+// That takes no question to git. Only a reading for save goes on to ask what may be pushed, in package saving.
 package holdings
 
 import (
@@ -22,18 +12,31 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/saving"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// List returns one repository's holdings. Of a submodule it lists only those
-// that are not known to be safe, and a remedy that moves its HEAD goes on with then.
-func (l *Lister) List(then string) []finding.Holding {
+// A lister lists the holdings of one repository.
+type lister struct {
+	saving.Repository
+	request Request
+	waived  waivedHoldings
+	router  *saving.Router
+	// discarded are the commits that only a reflog reaches.
+	discarded graph.Set
+	// planner is nil unless the reading is for save.
+	planner *saving.Planner
+}
+
+// list returns the holdings. Of a submodule it lists only those that are not known to be safe.
+func (l *lister) list() []finding.Holding {
 	var all []finding.Holding
 	for _, s := range l.Forest.Sites {
-		if h, ok := l.worktree(s, then); ok {
+		if h, ok := l.worktree(s); ok {
 			all = append(all, h)
 		}
 	}
@@ -44,40 +47,30 @@ func (l *Lister) List(then string) []finding.Holding {
 			continue
 		}
 		listed[tip.Ref] = true
-		h := holding(l.Commits.HoldingID(tip), tip.Site, words.Name(tip.Name))
-		h.Disposition, h.Code, h.Message, h.Commit, h.Time = tip.Disposition, tip.Code, tip.Message, tip.ID, When(tip.Time)
-		h.LandedOn = tip.LandedOn
-		if isSavable(tip) {
-			h.Saving = l.savingOfTip(tip)
-			if why := refused(h.Saving); why != "" {
-				explain(&h, why)
-			} else {
-				h.Remedy = l.forTip(tip)
-				explain(&h, unrecorded(h.Saving.To))
-			}
-		} else if safe {
-			h.GitDir, h.Time = "", nil // there can be thousands, and nothing is done with them
-		}
-		all = append(all, h)
+		all = append(all, l.tip(tip, safe))
 	}
 	return all
 }
 
-// AfterSubmodule returns how a submodule's remedy goes on, since it leaves the site
-// around it with a change to commit. A site with changes of its own has a remedy for that already.
-func (l *Lister) AfterSubmodule(s *forest.Site, then string) string {
-	w := l.trees[s]
-	if w == nil || w.hasSavable() || refused(l.savingOfTree(w)) != "" || w.beyondPlainGit() != "" {
-		return ""
+func (l *lister) tip(tip *reach.Tip, safe bool) finding.Holding {
+	h := holding(l.Commits.HoldingID(tip), tip.Site, words.Name(tip.Name))
+	h.Disposition, h.Code, h.Message, h.Commit, h.Time = tip.Disposition, tip.Code, tip.Message, tip.ID, When(tip.Time)
+	h.LandedOn = tip.LandedOn
+	h.Waived = l.waived.has(h)
+	if safe {
+		h.GitDir, h.Time = "", nil // there can be thousands, and nothing is done with them
 	}
-	if s != l.Forest.Root {
-		then = ""
+	if saving.IsSavable(tip) {
+		l.addRemedy(&h, saving.BranchOf(tip))
+		if l.planner != nil {
+			h.Saving = l.planner.ForTip(tip)
+		}
 	}
-	return " && " + l.forTree(w) + then
+	return h
 }
 
-// RefOnly returns the refs for which git keeps no record of the remote's side. They are no holdings of a report.
-func RefOnly(commits *reach.Result) []finding.Holding {
+// refOnly returns the refs for which git keeps no record of the remote's side. They are no holdings of a report.
+func refOnly(commits *reach.Result) []finding.Holding {
 	var all []finding.Holding
 	for _, tip := range commits.Tips {
 		if tip.Kind == report.RefHolding && tip.Code == verdict.RefOnly {
@@ -95,7 +88,7 @@ func holding(id finding.HoldingID, s *forest.Site, name string) finding.Holding 
 }
 
 // worktree returns the holding that a site's files are, unless they are known to be safe.
-func (l *Lister) worktree(s *forest.Site, then string) (finding.Holding, bool) {
+func (l *lister) worktree(s *forest.Site) (finding.Holding, bool) {
 	found, asked := l.Files[s]
 	if !asked {
 		return finding.Holding{}, false
@@ -113,32 +106,14 @@ func (l *Lister) worktree(s *forest.Site, then string) (finding.Holding, bool) {
 			h.Disposition, h.Code, h.Message = report.Undetermined, r.Code, r.Message
 		}
 	}
-	if hasWork(found) {
-		h.Saving = l.savingOfTree(l.trees[s])
-	}
+	h.Waived = l.waived.has(h)
 	if h.AtRisk() {
-		l.addRemedy(&h, l.trees[s], then)
+		l.addRemedy(&h, s.Admin.Branch)
+	}
+	if l.planner != nil && saving.HasWork(found) {
+		h.Saving = l.planner.ForTree(s)
 	}
 	return h, h.Code != ""
-}
-
-func (l *Lister) addRemedy(h *finding.Holding, w *tree, then string) {
-	if why := refused(h.Saving); why != "" {
-		explain(h, why)
-		return
-	}
-	explain(h, leftOut(w))
-	switch why := w.beyondPlainGit(); {
-	case !w.hasSavable():
-	case why != "":
-		explain(h, "there is no remedy, since "+why+": run converge-gate save")
-	default:
-		h.Remedy = l.forTree(w)
-		if w.site == l.Forest.Root && w.site.Tree && !l.leavesBranch(w) {
-			h.Remedy += then
-		}
-		explain(h, unrecorded(h.Saving.To))
-	}
 }
 
 // When returns a time in Unix seconds as a report holds it: nil if there is none, or none that JSON can write.

@@ -30,9 +30,13 @@ func key(f finding.Finding, item finding.Item) string {
 		return commitKey(f.Code, f.Submodule, cmp.Or(f.Holding.Commit, item.Object))
 	case files:
 		deleted := strconv.FormatBool(item.State == finding.Deleted)
-		return strings.Join([]string{string(f.Code), f.Site, f.Submodule, deleted, item.Object, item.Name}, "\t")
+		return strings.Join([]string{siteKey(f.Code, f.Site, f.Submodule), deleted, item.Object, item.Name}, "\t")
 	}
-	return strings.Join([]string{string(f.Code), f.Site, f.Submodule}, "\t")
+	return siteKey(f.Code, f.Site, f.Submodule)
+}
+
+func siteKey(code verdict.Code, site, submodule string) string {
+	return strings.Join([]string{string(code), site, submodule}, "\t")
 }
 
 // commitKey identifies work by its commit, and not by its ref or site. A branch that was renamed,
@@ -105,6 +109,38 @@ func NewBaseline(began int64, lines []string) Baseline {
 // HadStash reports whether the earlier run found this entry of the clone's stash at risk.
 func (b Baseline) HadStash(id string) bool {
 	_, had := b.had[commitKey(verdict.Stash, "", id)]
+	return had
+}
+
+// Commits returns the commits that the earlier run found at risk in one repository. The clone's submodule is "".
+func (b Baseline) Commits(submodule string) []string {
+	var ids []string
+	for k := range b.had {
+		if parts := strings.Split(k, "\t"); len(parts) == 3 && subjectOf(verdict.Code(parts[0])) == refs && parts[1] == submodule {
+			ids = append(ids, parts[2])
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Files returns the paths that the earlier run found uncommitted in a working tree, whether or not they
+// have changed since. A path that ends in a slash stands for the files under it.
+func (b Baseline) Files(site *forest.Site) map[string]bool {
+	names := map[string]bool{}
+	prefix := siteKey(verdict.Uncommitted, site.Found.Site, site.Found.Submodule) + "\t"
+	for k := range b.had {
+		if rest, ok := strings.CutPrefix(k, prefix); ok {
+			parts := strings.SplitN(rest, "\t", 3) // see key
+			names[parts[len(parts)-1]] = true
+		}
+	}
+	return names
+}
+
+// HadFiltered reports whether the earlier run found files in a working tree that only a clean filter could compare.
+func (b Baseline) HadFiltered(site *forest.Site) bool {
+	_, had := b.had[siteKey(verdict.Filtered, site.Found.Site, site.Found.Submodule)]
 	return had
 }
 

@@ -1,0 +1,150 @@
+package saving
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A departure is all that would be pushed to one destination.
+type departure struct {
+	to   *destination
+	tips graph.Set
+	// branches has the full name of each tip's branch, and "" if some tip is on none.
+	branches graph.Set
+	// unchosen is set if some tip goes there for lack of a setting that says where.
+	unchosen bool
+
+	// These are the outgoing commits that are held back or descend from one that is, for each cause.
+	afterForced, afterPrivate, afterLocked, afterOld graph.Set
+}
+
+// askHistory finds the commits of a departure that must not reach its destination. A push takes a
+// commit's ancestors along, so if B must stay, so must C and the files on top of it:
+//
+//	A---B---C    A is on the remote
+//	 \
+//	  D          D may go
+func (p *Planner) askHistory(t *inquiry.Task, d *departure) {
+	has := graph.SetOf(slices.Collect(maps.Values(d.to.Has)))
+	var forced, private, locked, old graph.Set
+	t.Together(
+		func(t *inquiry.Task) { forced = p.forcedOff(t, d, has) },
+		func(t *inquiry.Task) { private = p.onlyOnOtherRemotes(t, d, has) },
+		func(t *inquiry.Task) { locked = p.onlyOnLockedBranches(t, d, has) },
+		func(t *inquiry.Task) { old = p.olderThanBaseline(t, d, has) },
+	)
+	if len(forced)+len(private)+len(locked)+len(old) == 0 {
+		return
+	}
+	if outgoing := p.commitsBetween(t, d, d.tips, has); outgoing != nil {
+		d.afterForced, d.afterPrivate = outgoing.LeadingTo(forced), outgoing.LeadingTo(private)
+		d.afterLocked, d.afterOld = outgoing.LeadingTo(locked), outgoing.LeadingTo(old)
+	}
+}
+
+// commitsBetween returns the commits that from reaches and not does not, or nil if git failed.
+func (p *Planner) commitsBetween(t *inquiry.Task, d *departure, from, not graph.Set) *graph.Graph {
+	return graph.Ask(t, p.asked, p.Forest.Root.Git(), d.to.objects, from, not)
+}
+
+// idsBetween is [Planner.commitsBetween] as a set, which is empty if git failed.
+func (p *Planner) idsBetween(t *inquiry.Task, d *departure, from, not graph.Set) graph.Set {
+	if commits := p.commitsBetween(t, d, from, not); commits != nil {
+		return commits.Reach(from.Sorted()...)
+	}
+	return nil
+}
+
+// withBranchesOf returns some commits together with those of the branches of the remotes that match.
+func (p *Planner) withBranchesOf(commits graph.Set, match func(remote string) bool) graph.Set {
+	all := maps.Clone(commits)
+	for _, b := range p.Commits.Branches() {
+		if b.Remote != "" && match(b.Remote) {
+			all[b.ID] = true
+		}
+	}
+	return all
+}
+
+func anyRemote(string) bool { return true }
+
+// onlyOnOtherRemotes returns the outgoing commits that another remote has, which may be a private one.
+// What a fork's upstream has is public.
+func (p *Planner) onlyOnOtherRemotes(t *inquiry.Task, d *departure, has graph.Set) graph.Set {
+	public := p.withBranchesOf(has, func(remote string) bool { return remote == publicRemote })
+	anywhere := p.withBranchesOf(has, anyRemote)
+	if !d.unchosen || len(anywhere) == len(public) {
+		return nil
+	}
+	private := p.idsBetween(t, d, d.tips, public)
+	for id := range p.idsBetween(t, d, d.tips, anywhere) {
+		delete(private, id)
+	}
+	return private
+}
+
+// onlyOnLockedBranches returns the commits that only branches have which git push would not publish.
+// A stash entry, a tag or a detached HEAD has no setting of its own, and must not take them along.
+func (p *Planner) onlyOnLockedBranches(t *inquiry.Task, d *departure, has graph.Set) graph.Set {
+	if !d.branches[""] {
+		return nil
+	}
+	locked, free := graph.Set{}, maps.Clone(has)
+	for _, ref := range p.Commits.Refs() {
+		switch {
+		case !strings.HasPrefix(ref.Name, "refs/heads/"):
+		case p.Obstacle(ref.Name) != "":
+			locked[ref.ID] = true
+		default:
+			free[ref.ID] = true
+		}
+	}
+	return p.idsBetween(t, d, locked, free)
+}
+
+// olderThanBaseline returns, under --since, the commits that are on no remote and are not new: those
+// that the earlier run found at risk, and those that a waiver covers.
+func (p *Planner) olderThanBaseline(t *inquiry.Task, d *departure, has graph.Set) graph.Set {
+	if !p.options.OnlyNew {
+		return nil
+	}
+	tips := graph.SetOf(p.options.Baseline.Commits(p.Forest.Root.Found.Submodule))
+	for _, f := range p.findings {
+		if f.Holding.CommonDir == p.Forest.Common && f.Holding.Commit != "" && isWaivedOnPurpose(f) {
+			tips[f.Holding.Commit] = true
+		}
+	}
+	return p.idsBetween(t, d, tips, p.withBranchesOf(has, anyRemote))
+}
+
+func isWaivedOnPurpose(f finding.Finding) bool {
+	return f.Waived && slices.ContainsFunc(f.WaivedBy, func(w verdict.Waiver) bool { return w.Source != verdict.ByDefault })
+}
+
+// refusal says why a commit of a branch may not be pushed along its route, or returns "".
+func (p *Planner) refusal(way route, branch, commit string) string {
+	d := p.departures[way.destination]
+	switch {
+	case way.obstacle != "":
+		return way.obstacle
+	case !p.asked.Settled():
+		return "it is not known what a push would publish (" + p.asked.Reasons[0].Message + ")"
+	case d == nil:
+	case d.afterOld[commit]:
+		return "it builds on unpushed commits that are not new since the earlier run"
+	case d.afterForced[commit]:
+		return "it builds on commits that a forced update took off a branch of " + way.name() + ", perhaps for what they hold: rebase it without them"
+	case d.afterLocked[commit] && branch == "":
+		return "it builds on the commits of a branch that git push would not publish"
+	case d.afterPrivate[commit] && !way.chosen:
+		return "it builds on commits that only another remote has, which may be private: if " + way.name() +
+			" may have them, name it in remote.pushDefault or the branch's pushRemote"
+	}
+	return ""
+}
