@@ -26,6 +26,8 @@ func TestEveryTokenThatIsFoundIsRedacted(t *testing.T) {
 		"AKIA" + run(16), "ASIA" + run(16), "AIza" + run(35), "xoxb-1-" + run(12), "hooks.slack.com/services/T1/B1/" + run(24),
 		"sk_live_" + run(24), "rk_live_" + run(24), "sk-proj-" + run(40), "npm_" + run(36), "pypi-AgE" + run(60),
 		"hf_" + run(34), "SG." + run(22) + "." + run(43),
+		"ghs_1234_" + run(20) + "." + run(40), "AQ.A" + run(49), "GOCSPX-" + run(28), "ya29." + run(90), "AccountKey=" + run(86) + "==",
+		"dckr_pat_" + run(27), "discord.com/api/webhooks/1/" + run(68), "xapp-1-" + run(40), "whsec_" + run(32),
 	}
 	if len(examples) != len(formats) {
 		t.Errorf("there are %d examples for %d formats", len(examples), len(formats))
