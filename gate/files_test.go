@@ -52,7 +52,7 @@ func TestFilesThatGitCannotCompareAlone(t *testing.T) {
 		"a filter that only smudges":      {script: attributes + `git config filter.x.smudge cat; echo x >>notes.txt`, want: codes("uncommitted")},
 		"a filtered file":                 {script: attributes + `git config filter.x.clean cat; echo x >>notes.txt`, want: codes("filtered")},
 		"a filtered file's mode":          {script: attributes + `git config filter.x.clean cat; echo x >>notes.txt; chmod +x notes.txt`, want: codes("uncommitted")},
-		"a symlink for a flagged gitlink": {script: gitlink + `ln -s x sub`, want: codes("uncommitted"), says: `no remedy commits sub \(`},
+		"a symlink for a flagged gitlink": {script: gitlink + `ln -s x sub`, want: codes("uncommitted"), says: `^uncommitted .*: sub`},
 		"a submodule at another commit": {
 			script: withLibrary + `; cd sub; commit a 1; publish; cd ..; commit .gitattributes 'sub filter=x'; publish; git config filter.x.clean cat`,
 			want:   codes("uncommitted"),
@@ -62,8 +62,8 @@ func TestFilesThatGitCannotCompareAlone(t *testing.T) {
 oid sha256:` + fmt.Sprintf("%x", sha256.Sum256([]byte("big\n"))) + `
 size 4"; publish; echo big >big; git update-index --assume-unchanged big`,
 		},
-		"an edit under assume-unchanged": {script: `git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `no remedy commits notes.txt \(an edit under`},
-		"an edit under skip-worktree":    {script: `git update-index --skip-worktree notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `no remedy commits notes.txt \(an edit under`},
+		"an edit under assume-unchanged": {script: `git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `^uncommitted .*notes.txt`},
+		"an edit under skip-worktree":    {script: `git update-index --skip-worktree notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `^uncommitted .*notes.txt`},
 		"a staged version beside an edit under a flag": {
 			script: `echo 1 >a; git add a; echo 2 >a; git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `of the staged files`,
 		},

@@ -28,8 +28,8 @@ func TestOneWorktreeStillFindsItsCommitsUnderAnyRef(t *testing.T) {
 			script: onMain + `commit a 1; cd "$CLONE"; git switch -q -c prod; GIT_AUTHOR_NAME=Other commit a 1; publish; git remote set-head origin prod`,
 		},
 		"landed on a release branch": {script: `commit a 1; cd "$CLONE"; git switch -q -c release/1/x; GIT_AUTHOR_NAME=Other commit a 1; publish`},
-		"a name above a remote's":    {script: `git push -q origin HEAD:feat/x; commit a 1`, want: codes("unpushed"), says: `^remedy .*checkpoint/`},
-		"a name under a remote's":    {script: `publish; git branch -m feat/x; git branch --unset-upstream; commit a 1`, want: codes("unpushed"), says: `^remedy .*checkpoint/`},
+		"a name above a remote's":    {script: `git push -q origin HEAD:feat/x; commit a 1`, want: codes("unpushed"), says: `^remedy converge-gate save .* refs/heads/feat$`},
+		"a name under a remote's":    {script: `publish; git branch -m feat/x; git branch --unset-upstream; commit a 1`, want: codes("unpushed"), says: `^remedy converge-gate save .* refs/heads/feat/x$`},
 		"a tag of the branch's name": {
 			script: `git branch -m été; git tag été; git tag étés; commit a 1`, want: codes("unpushed"), says: `^remedy .*refs/heads/été`,
 		},

@@ -45,22 +45,3 @@ func TestARemoteUnderTheHomeDirectoryIsResolved(t *testing.T) {
 		}
 	}
 }
-
-func TestTheRemedyForAPausedMergeAlsoSavesTheAutostashThatItReleases(t *testing.T) {
-	w := gittest.New(t)
-	w.Sh(`commit notes.txt mine; (cd "$CLONE"; commit notes.txt theirs; publish); echo stashed >src/main.txt; ! git merge -q --autostash main`)
-	r, err := gate.Check(t.Context(), gate.Options{Dir: w.Clone})
-	if err != nil || r.Outcome != report.Unconverged {
-		t.Fatal(r.Outcome, err)
-	}
-	for _, h := range r.Holdings {
-		w.In(w.Root, h.Remedy)
-	}
-	r, err = gate.Check(t.Context(), gate.Options{Dir: w.Clone})
-	if err != nil || r.Outcome != report.Converged {
-		t.Errorf("%s, %v: %+v", r.Outcome, err, r.Reasons())
-	}
-	if got := w.In(w.Forge, "git show feat:src/main.txt"); got != "stashed" {
-		t.Errorf("the forge has %q", got)
-	}
-}

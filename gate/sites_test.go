@@ -28,7 +28,7 @@ func TestHowRegistrationsAndDirectoriesAreJoined(t *testing.T) {
 			want: codes("uncommitted"), says: "site ROOT/side is container worktree\nsite .claude/worktrees/a is worktree",
 		},
 		"a gitfile from a container, and a recorded path from here": {
-			script: `echo 'gitdir: /container/ws/.git/worktrees/a' >.git; echo x >new`, want: codes("uncommitted"), says: `^remedy git -C \S+ --git-dir `,
+			script: `echo 'gitdir: /container/ws/.git/worktrees/a' >.git; echo x >new`, want: codes("uncommitted"), says: `^remedy converge-gate save .* files:.claude/worktrees/a$`,
 		},
 		"a deleted worktree of a container": {
 			script: `containerize "$TREE"; rm -r "$TREE"`, says: `site .claude/worktrees/a is container registration`,
@@ -42,7 +42,7 @@ func TestHowRegistrationsAndDirectoriesAreJoined(t *testing.T) {
 		},
 		"a gitfile that only the map leads home": {
 			script: `containerize "$TREE"; echo x >new; echo "$TREE/.git" >` + admin + `/gitdir`, options: gate.Options{Map: []string{"/container/ws=$ROOT/repos/ws"}},
-			want: codes("uncommitted"), says: `^remedy git -C \S+ --git-dir `,
+			want: codes("uncommitted"), says: `^remedy converge-gate save .*--map .* files:.claude/worktrees/a$`,
 		},
 		"a deleted worktree whose HEAD is no object": {
 			script: `git rev-parse HEAD | tr 0-9a-f 1-9a-f0 >"$ROOT/id"; cd ` + admin + `; mv "$ROOT/id" HEAD; rm -r index logs "$TREE"`, want: codes("git-refused"),

@@ -97,23 +97,3 @@ func TestCommitsThatOnlyAReflogReaches(t *testing.T) {
 		},
 	})
 }
-
-func TestWhereARemedyPushes(t *testing.T) {
-	const own, checkpoint = `^remedy .* push (-u )?origin feat($| \|\| )`, `^remedy .* push origin \S+:refs/heads/checkpoint/`
-	unpushed := codes("unpushed")
-	runStates(t, removableTree(t), map[string]state{
-		"a new branch":                       {script: `commit a 1; git push -q origin main:feature`, want: unpushed, says: own},
-		"a branch that is ahead":             {script: `commit a 1; publish; commit a 2; commit a 3`, want: unpushed, says: own},
-		"one that is ahead of another's":     {script: `commit a 1; publish; commit a 2; git push -q origin HEAD:other; commit a 3`, want: unpushed, says: own},
-		"one that is ahead, with no default": {script: `git update-ref -d refs/remotes/origin/main; publish; commit a 1`, want: unpushed, says: own},
-		"new files on a pushed branch":       {script: `commit a 1; publish; echo x >new`, want: codes("uncommitted"), says: own + "\n!--sparse\n!update-index\n!of the staged"},
-		"a branch that was amended":          {script: `commit a 1; publish; echo 2 >a; git commit -q -a --amend -m again`, want: unpushed, says: checkpoint},
-		"a name under a remote's branch":     {script: `publish; git branch -m feat/x; commit a 1`, want: unpushed, says: checkpoint},
-		"a name above a remote's branch":     {script: `git push -q origin HEAD:feat/x; commit a 1`, want: unpushed, says: checkpoint},
-		"the default branch by another name": {script: `publish; git remote set-head origin feat; commit a 1`, want: unpushed, says: checkpoint},
-		"origin before others":               {script: `git remote add aaa "$FORGE"; git remote rename origin zzz; git remote add origin "$FORGE"; git fetch -q origin; commit a 1`, want: unpushed, says: own},
-		"remote.pushDefault before origin":   {script: `git remote add zzz "$FORGE"; git config remote.pushDefault zzz; commit a 1`, want: unpushed, says: `push -u zzz feat$`},
-		"a staged file is committed once":    {script: `echo x >new; git add new`, want: codes("uncommitted"), says: `!of the staged`},
-		"an ignored disposable is not named": {script: `echo x >new; mkdir dist; echo x >dist/.DS_Store; ln -s x a.env`, want: codes("uncommitted"), says: `!exclude`},
-	})
-}

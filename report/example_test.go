@@ -10,7 +10,7 @@ import (
 // What --format json prints reads back as a Report.
 func ExampleReport() {
 	printed := `{"schema": "converge-gate.report/1", "command": "check", "outcome": "unconverged", "holdings": [
-		{"kind": "branch", "name": "wip", "disposition": "local_only", "remedy": "git push -u origin wip"},
+		{"kind": "branch", "name": "wip", "disposition": "local_only", "remedy": "converge-gate save --yes -C /src/app refs/heads/wip"},
 		{"kind": "branch", "name": "main", "disposition": "integrated"}
 	]}`
 	var r report.Report
@@ -24,7 +24,7 @@ func ExampleReport() {
 	}
 	fmt.Println("exit", r.Outcome.ExitCode())
 	// Output:
-	// wip: git push -u origin wip
+	// wip: converge-gate save --yes -C /src/app refs/heads/wip
 	// exit 1
 }
 

@@ -53,10 +53,9 @@ type Holding struct {
 	// Waived is set when that reason was waived.
 	Waived  bool   `json:"waived,omitempty"`
 	Message string `json:"message,omitempty"`
-	// Remedy is a POSIX shell command after which the holding is not at risk, but for what is left out.
+	// Remedy is a command for a POSIX shell, "converge-gate save --yes …", that saves this holding.
+	// A holding at risk has none if it is waived, or if Message says why and names rescue.
 	Remedy string `json:"remedy,omitempty"`
-	// LeftOut says what the remedy does not save, or why there is none. Message ends with it too.
-	LeftOut string `json:"leftOut,omitempty"`
 	// Commit is the commit that the branch or ref points to, or a working tree's HEAD.
 	Commit string `json:"commit,omitempty"`
 	// Time is the time of Commit, or of a working tree's last activity. Time and GitDir are left out for a

@@ -177,6 +177,12 @@ func (d *decoder) end(line []byte) error {
 	if err != nil {
 		return err
 	}
+	if d.t.Run.Rules <= lastRulesWithLeftOut {
+		e.LeftOut, err = readLeftOut(line)
+		if err != nil {
+			return err
+		}
+	}
 	processes := 0
 	for _, p := range d.t.Probes {
 		processes += p.Answer.Processes()

@@ -24,7 +24,7 @@ func TestTampering(t *testing.T) {
 		{"byte order mark", func(s string) string { return "\ufeff" + s }, gate.Reproduced, ""},
 		{"no last line end", func(s string) string { return strings.TrimSuffix(s, "\n") }, gate.Reproduced, ""},
 		{"a hint", forge(rewrite(`"hint":"[^"\\]*"`, `"hint":"other words"`)), gate.Differs, "other words"},
-		{"a remedy", forge(replace(`"remedy":"git `, `"remedy":"rm -rf ~; git `)), gate.Differs, "rm -rf"},
+		{"a remedy", forge(replace(`"remedy":"converge-gate `, `"remedy":"rm -rf ~; converge-gate `)), gate.Differs, "rm -rf"},
 		{"a list of files", forge(replace(`"items":["draft.txt`, `"items":["other.txt`)), gate.Differs, "does not follow"},
 		{"no version of the rules", forge(rewrite(`"rules":\d+`, `"rules":0`)), gate.OtherRules, "written under rules 0"},
 		{"unknown key", forge(replace(`"format":1`, `"format":1,"later":true`)), gate.Reproduced, ""},

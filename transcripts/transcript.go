@@ -138,4 +138,6 @@ type End struct {
 	Holdings     []report.Holding  `json:"holdings"`
 	Notes        []string          `json:"notes,omitempty"`
 	Space        *report.Space     `json:"space,omitempty"`
+	// LeftOut has each [RecordedHolding.LeftOut] that is not empty, by the index in Holdings.
+	LeftOut map[int]string `json:"-"`
 }

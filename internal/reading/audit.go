@@ -74,7 +74,7 @@ func AuditFile(ctx context.Context, path string, want Expected) (Audit, error) {
 	}
 	// The report.json of later rules is not compared: this version would take its new keys for edits.
 	if (a.Status == Reproduced || a.OfEarlierRules()) && canReopen(path) {
-		if err := checkReportBeside(path, t.Report()); err != nil {
+		if err := checkReportBeside(path, t.Recorded()); err != nil {
 			a.reject(Differs, artifact.ReportName+" is not this transcript's report: "+err.Error())
 		}
 	}

@@ -10,12 +10,12 @@ import (
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/format/artifact"
-	"github.com/converge-gate/converge-gate/report"
+	"github.com/converge-gate/converge-gate/transcripts"
 )
 
 // checkReportBeside returns why the report.json of a directory or zip is not the
 // report that its transcript records. Having none is no fault.
-func checkReportBeside(path string, recorded report.Report) error {
+func checkReportBeside(path string, recorded transcripts.RecordedReport) error {
 	files, err := artifact.Open(path)
 	if err != nil {
 		return err

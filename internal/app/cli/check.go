@@ -19,7 +19,7 @@ func newCheck() *cobra.Command {
 		Use:   "check [PATH]",
 		Short: "Say whether the repository holds work that exists nowhere else",
 		Long: `Check reads the whole repository that holds PATH: every worktree, branch and stash entry.
-It lists what exists only here, each with a command that saves it.
+It lists what exists only here, and gives the save command for it.
 
 With --recursive it reads every repository under PATH, and the worst outcome is the answer.
 Files outside any repository are not judged.

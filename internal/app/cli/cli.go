@@ -92,12 +92,12 @@ func NewRoot() *cobra.Command {
 	root.Long = `converge-gate reads a checkout, proves each part safe or says why it cannot, and writes a
 transcript of every question it put to git. With no command it runs check.
 
-Reading never changes a repository. Only save, clean, undo and trash empty do, and each shows
-its plan and asks first.
+Reading never changes a repository. Only save, restore, clean, undo and trash empty do, and each
+shows its plan and asks first.
 
 Exit codes: 0 nothing would be lost, 1 something would, 3 could not tell, 2 bad usage.`
 	root.Example = `  converge-gate                      # is all work here saved somewhere else?
-  converge-gate save                 # push what is not, to checkpoint branches
+  converge-gate save                 # push what is not, as checkpoints
   converge-gate clean                # remove the worktrees and branches that are finished
   converge-gate removable --size     # which worktrees can go, and what would that free?
   converge-gate explain .worktrees/a # why is this one kept?`

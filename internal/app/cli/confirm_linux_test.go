@@ -31,7 +31,7 @@ func TestOnlyAYesGoesAhead(t *testing.T) {
 			cmd.Stdin, cmd.Stdout, cmd.Stderr = keyboard(t, answer), &document, screen
 			_ = cmd.Run() // the exit code is tested below
 			text := shown()
-			pushed := w.In(w.Forge, "git for-each-ref refs/heads/checkpoint") != ""
+			pushed := w.In(w.Forge, "git for-each-ref refs/checkpoints") != ""
 			if cmd.ProcessState.ExitCode() != exit || pushed != (exit == 0) || !strings.HasPrefix(document.String(), "{") {
 				t.Errorf("exit %d, pushed: %v, with the output:\n%s", cmd.ProcessState.ExitCode(), pushed, &document)
 			}

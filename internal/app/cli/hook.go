@@ -22,7 +22,7 @@ func newHook() *cobra.Command {
 		Short: "Ask a coding agent to save its work before it stops",
 		Long: `Hook reads a stop event of Claude Code, Codex, Gemini CLI, Qwen Code, Copilot, VS Code or Cursor
 on standard input, and judges only the worktree that holds the event's cwd. Unless that is safe it
-blocks the stop, once, with the findings and the commands that save the work.
+blocks the stop, once, with the findings and the save command for the work.
 
 Registered for the start of a session too, it records what the worktree already holds, and prints
 nothing. A stop then blocks only for what is new, and not twice for the same findings.

@@ -65,7 +65,7 @@ Exit codes: 0 stopped by a signal, 3 could not listen, 2 bad usage.`,
 	return cmd
 }
 
-// sharedFlags returns the flags to repeat in the save and clean commands that the dashboard suggests:
+// sharedFlags returns the flags to repeat in the clean command that the dashboard suggests:
 // those that describe the repository, such as --bare. It leaves out --allow, because clean would take that
 // as permission to move the waived work to the trash.
 func sharedFlags(cmd *cobra.Command) []string {

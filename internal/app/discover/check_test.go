@@ -28,7 +28,7 @@ func TestCheck(t *testing.T) {
 	for name, c := range map[string]struct{ script, want, says string }{
 		"all safe":                  {second, "converged: ws=converged z=converged", "Files outside these repositories were not judged"},
 		"none":                      {`rm -rf ws; touch file`, "unknown:", "found no repository"},
-		"the worst":                 {second + `touch z/new; mkdir -p y/.git`, "unconverged: z=unconverged y=unknown ws=converged", "Unreviewed checkpoint"},
+		"the worst":                 {second + `touch z/new; mkdir -p y/.git`, "unconverged: z=unconverged y=unknown ws=converged", "$ converge-gate save -C "},
 		"bad config":                {second + `echo 'nonsense' >z/.converge-gate.toml`, "unknown: z=unknown ws=converged", ".converge-gate.toml"},
 		"waived":                    {`ignore '*.log'; echo line >ws/a.log`, "converged: ws=converged", "a.log"},
 		"the only copy of a secret": {`ignore .env; echo key >ws/.env`, "unconverged: ws=unconverged", ".env"},

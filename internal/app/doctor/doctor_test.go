@@ -46,6 +46,7 @@ func TestFindingsAndTheirCommands(t *testing.T) {
 		"all is well":        {`git fetch -q; touch new; git clone -q --bare "$FORGE" ../.bare`, "", false},
 		"a squashed branch":  {`cd "$TREE"; commit f 1; commit f 2; publish; squash_merge feat`, "", false},
 		"an unpushed branch": {`cd "$TREE"; commit f x`, "warning branches", true},
+		"two of them":        {`commit g y; cd "$TREE"; commit f x`, "warning branches", true},
 		"a stale fetch":      {`git fetch -q; ` + age(20) + ` .git/FETCH_HEAD`, "warning fetch", true},
 		"a narrow refspec":   {`git remote set-branches origin main`, "warning remotes", true},
 		"an excluded branch": {`git config --add remote.origin.fetch '^refs/heads/wip/*'`, "warning remotes", false},
@@ -67,7 +68,9 @@ func TestFindingsAndTheirCommands(t *testing.T) {
 				t.Fatalf("want %q, got %+v", c.want, findings)
 			}
 			if c.mended {
-				w.In(w.Root, findings[0].Command)
+				if r := w.Paste(findings[0].Command); r.Exit != 0 {
+					t.Errorf("%s gave %+v", findings[0].Command, r)
+				}
 				if after, _ := open(t, gate.Options{Dir: w.Clone}); len(after) > 0 {
 					t.Errorf("after %s: %+v", findings[0].Command, after)
 				}

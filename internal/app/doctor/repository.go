@@ -139,17 +139,26 @@ func (e examination) lastFetch() []Finding {
 
 func (e examination) branches() []Finding {
 	var all []Finding
+	var toSave []report.Holding
+	var names []string
 	for _, h := range e.Holdings {
 		switch {
 		case h.Kind != report.BranchHolding:
 		case h.Disposition == report.Undetermined:
 			all = append(all, Finding{Topic: "branches", Status: Unknown, Message: reporttext.Title(h) + " could not be placed", Advice: seeCheck})
-		case h.AtRisk() && h.Code != verdict.Squashed:
-			all = append(all, Finding{
-				Topic: "branches", Status: Warning, Message: reporttext.Title(h) + " has commits that reach no remote",
-				Advice: cmp.Or(h.LeftOut, "push it"), Command: h.Remedy,
-			})
+		case !h.AtRisk(), h.Code == verdict.Squashed:
+		case h.Remedy == "":
+			all = append(all, Finding{Topic: "branches", Status: Warning, Message: h.Message, Advice: seeCheck})
+		default:
+			toSave = append(toSave, h)
+			names = append(names, reporttext.Title(h))
 		}
+	}
+	for _, command := range reporttext.JoinRemedies(toSave) {
+		all = append(all, Finding{
+			Topic: "branches", Status: Warning, Message: "commits that reach no remote are on " + strings.Join(names, ", "),
+			Advice: "save them", Command: command.Unattended(),
+		})
 	}
 	if len(all) == 0 && len(e.failures()) == 0 {
 		return okFinding("branches", "the work of every branch exists elsewhere")

@@ -81,9 +81,8 @@ func (x *exchange) stop(ctx context.Context, o reading.Options) error {
 		x.notices = append(x.notices, "converge-gate: "+words.Name(where(r))+": "+reporttext.NewView(r).Headline)
 		return nil
 	}
-	reason, err := reasonToBlock(r, o.Since != "")
-	x.reasons = append(x.reasons, reason)
-	return err
+	x.reasons = append(x.reasons, reasonToBlock(r, o.Since != ""))
+	return nil
 }
 
 // judge does without a transcript that cannot be written: that is the person's to mend, and no agent's.

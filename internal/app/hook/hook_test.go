@@ -92,13 +92,9 @@ func TestAMissingRootHidesNoOthersWork(t *testing.T) {
 
 func TestInAHomeDirectoryNothingUntrackedIsToBeAdded(t *testing.T) {
 	w := gittest.New(t)
-	w.In(w.Clone, `git config status.showUntrackedFiles no; mkdir proj; echo d >diary.txt; echo e >>notes.txt`)
+	w.In(w.Clone, `git config status.showUntrackedFiles no; mkdir proj; echo d >diary.md; echo e >>notes.txt`)
 	_, r := answer(t, w, w.Clone+"/proj", stop)
-	for line := range strings.Lines(r.Reason) {
-		if strings.HasPrefix(line, "  git ") {
-			w.In(w.Root, line)
-		}
-	}
+	w.Paste(commandIn(t, r.Reason))
 	if pushed := w.In(w.Forge, `git log --all --format= --name-only | sort | uniq -c`); strings.Contains(pushed, "diary") || !strings.Contains(pushed, "2 notes.txt") {
 		t.Errorf("the forge has:\n%s\nafter:\n%s", pushed, r.Reason)
 	}
@@ -135,20 +131,6 @@ func TestWhatBlocks(t *testing.T) {
 				t.Errorf("want %s, got %+v", c.want, response)
 			}
 		})
-	}
-}
-
-func TestTheCommandsInTheReasonLetTheAgentStop(t *testing.T) {
-	w := gittest.New(t)
-	w.Sh(`commit f x; echo work >"it's new"; containerize "$TREE"`)
-	_, response := answer(t, w, w.Tree, stop)
-	for line := range strings.Lines(response.Reason) {
-		if strings.HasPrefix(line, "  git ") {
-			w.In(w.Root, line)
-		}
-	}
-	if got, after := answer(t, w, w.Tree, stop); got != "{}" || response.Reason == "" {
-		t.Errorf("after the commands in:\n%s\ngot %+v", response.Reason, after)
 	}
 }
 

@@ -1,49 +1,56 @@
 package hook
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/view/jobsummary"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-const advice = `Before you stop, save your work as described above.
-Add no file that you did not make, and none of which it says that no remedy commits it.
-If you were told not to commit or push, or the work is not yours, leave it and say so in your answer.
+// advice ends every answer that blocks.
+const advice = `If you were told not to push, or the work is not yours, leave it and say so in your answer.
+If save holds something back, leave that where it is and say so. Do not push it in another way.
 Do not delete or discard anything to pass this check. Once you have answered, you may stop.`
 
-// reasonToBlock is what the agent reads. It offers no waiver, since those are the person's to give.
-func reasonToBlock(r report.Report, hasBaseline bool) (string, error) {
-	v := jobsummary.WithoutFlags(reporttext.NewView(r))
-	// Beside the person's older edits, only the agent knows which changes are its own.
-	var toSave []report.Holding
-	for _, h := range v.ToSave {
-		if !hasWaivedFiles(v, h) {
-			toSave = append(toSave, h)
-			continue
+// reasonToBlock is what the agent reads about one worktree: the findings, and the one command that
+// saves the work. It offers no waiver, since those are the person's to give.
+func reasonToBlock(r report.Report, hasBaseline bool) string {
+	v, worktree := reporttext.NewView(r), words.Name(where(r))
+	var lines []string
+	if len(v.AtRisk) > 0 {
+		what := "work that exists nowhere else:"
+		if hasBaseline {
+			what = "work that is new since this session began, and exists nowhere else:"
 		}
-		note := reporttext.Title(h) + " has other uncommitted files, which are not yours to save: commit only your own, by name, and push"
-		if h.LeftOut != "" {
-			note += "; " + h.LeftOut
+		lines = append(lines, "converge-gate: The worktree "+worktree+" has "+what)
+	}
+	for _, reason := range v.AtRisk {
+		lines = append(lines, "- "+describe(reason))
+	}
+	if len(v.Unproved) > 0 || len(v.AtRisk) == 0 {
+		lines = append(lines, "converge-gate could not tell whether all work in "+worktree+" is saved:")
+	}
+	for _, reason := range v.Unproved {
+		lines = append(lines, "- "+describe(reason))
+		if reason.Hint != "" {
+			lines = append(lines, "  Hint: "+words.Line(reason.Hint))
 		}
-		v.Notes = append(v.Notes, note)
 	}
-	v.ToSave, v.Waived = toSave, nil
-	if hasBaseline {
-		v.Notes = append(v.Notes, "this is what is new since the session began, and it will not block you again unless it changes")
+	for _, h := range v.HeldBack {
+		lines = append(lines, "No command is offered for "+words.Line(reporttext.Title(h)+": "+h.Message)+".")
 	}
-	page := reporttext.Page{WholeLists: true}
-	page.Report(v)
-	var text strings.Builder
-	err := page.Print(&text)
-	return "converge-gate: " + text.String(), err
+	// The remedies have the hook's own flags and the session's baseline, so save leaves the person's older work alone.
+	if commands := reporttext.JoinRemedies(v.ToSave); len(commands) > 0 {
+		lines = append(lines, "Before you stop, save the work with this command:", "", commands[0].ForWorktree(where(r)), "")
+	}
+	return strings.Join(lines, "\n")
 }
 
-func hasWaivedFiles(v reporttext.View, h report.Holding) bool {
-	return h.Kind == report.WorktreeHolding && slices.ContainsFunc(v.Waived, func(r verdict.Reason) bool {
-		return r.Code == verdict.Uncommitted && r.Site == h.Site && r.Submodule == h.Submodule
-	})
+func describe(r verdict.Reason) string {
+	if r.Submodule != "" {
+		return words.Line("in " + r.Submodule + ", " + r.Message)
+	}
+	return words.Line(r.Message)
 }

@@ -42,7 +42,7 @@ func TestASessionBlocksOnceForWhatIsNew(t *testing.T) {
 	w.Sh(`commit theirs 1; echo mine >>notes.txt; echo x >draft.txt`)
 	begin(t, w, start)
 	r := stops(t, w, stop, [2]string{``, "{}"}, [2]string{`echo work >new.go`, "block"})
-	if !strings.Contains(r.Reason, "new.go") || strings.Contains(r.Reason, "draft.txt") || strings.Contains(r.Reason, "  git ") || strings.Contains(r.Reason, "--allow") {
+	if !strings.Contains(r.Reason, "new.go") || strings.Contains(r.Reason, "draft.txt") || !strings.Contains(commandIn(t, r.Reason), " --since ") || strings.Contains(r.Reason, "--allow") {
 		t.Errorf("the reason reaches the person's own edits:\n%s", r.Reason)
 	}
 	stops(t, w, stop, [2]string{``, "notice"}, [2]string{`echo more >>new.go`, "block"}, [2]string{``, "notice"},

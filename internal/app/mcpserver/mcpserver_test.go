@@ -66,7 +66,7 @@ func TestTools(t *testing.T) {
 		want       report.Outcome
 		says       string
 	}{
-		{"check", "", report.Unconverged, "Unreviewed checkpoint"},
+		{"check", "", report.Unconverged, "converge-gate save -C " + w.Clone + "\n"},
 		{"check", "../../other", report.Converged, "nothing would be lost"},
 		{"check", w.Root, report.Unknown, "not a git repository"},
 		{"removable", "", report.Keep, "of 2 sites"},

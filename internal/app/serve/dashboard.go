@@ -47,10 +47,10 @@ type panel struct {
 
 	AtRisk, Unproved, Waived []transcriptpage.Finding
 	ToSave                   []report.Holding
-	// Save and Clean are the gate's commands for this repository, and Plan is what the latter would do.
-	// It is nil while that is being worked out.
-	Save, Clean string
-	Plan        *plan.Plan
+	// Clean is the clean command for this repository, and Plan is what it would do. Plan is nil while
+	// that is being worked out.
+	Clean string
+	Plan  *plan.Plan
 	// Alone is set if it is the only repository that the page can have.
 	Alone bool
 	// Page is the address of its transcript's page, if it has one.
@@ -66,7 +66,6 @@ func newDashboard(c Config, s discover.Summary, plans map[string]*plan.Plan) das
 	var standings []reporttext.Standing
 	for _, reading := range s.Repositories {
 		p := newPanel(reading)
-		p.Save = c.command("save", "-C", reading.Path)
 		p.Clean = c.command("clean", "-C", reading.Path)
 		p.Alone = !c.Recursive
 		p.Plan = plans[reading.Path]

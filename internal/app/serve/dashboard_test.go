@@ -55,14 +55,17 @@ func showsWhatToDo(t *testing.T, tab *browsertest.Tab) {
 	tab.View(1200, 900, "light")
 
 	tab.Text("navigator.clipboard.writeText = async (text) => { window.copied = text }")
-	const stash = ".remedies [data-key*='stash'] .copy"
-	tab.Click(stash)
-	tab.Await(`one("`+stash+`").textContent`, "Copied")
+	const button = ".save .copy"
+	tab.Click(button)
+	tab.Await(`one("`+button+`").textContent`, "Copied")
 	const done = "[data-key='.claude/worktrees/done']"
 	tab.Click(".forest " + done + " > summary")
-	w.In(w.Root, tab.Text("copied"))
+	const listsStash = "all('.holdings [data-key*=stash]').length"
+	tab.Await(listsStash, "1")
+	w.Paste(tab.Text("copied") + " --yes")
+	w.Sh(`commit login.txt again`)
 	refresh(tab)
-	tab.Await("all('.command code').some((code) => code.textContent === copied)", "false")
+	tab.Await(listsStash, "0")
 	tab.Await(`one(".forest `+done+`").open`, "true")
 
 	tab.Text("all('.reason').find((r) => r.textContent.includes('unpushed')).querySelector('.links a').click()")
@@ -77,14 +80,14 @@ func refreshesInPlace(t *testing.T, tab *browsertest.Tab) {
 	tab.Do(chromedp.Navigate(start(t, Config{Options: gate.Options{Dir: w.Clone}, Refresh: byHand}).url))
 	const (
 		list   = "one('.at-risk pre')"
-		button = `one(".remedies [data-key*='worktrees/c'] .copy")`
+		button = `one(".save .copy")`
 		top    = button + ".getBoundingClientRect().top"
 		state  = "[" + list + ".scrollTop, getSelection(), document.activeElement === " + button + ", Math.abs(" + top + " - window.wasAt) < 4]"
 	)
 	tab.Text("(" + list + ".scrollTop = 60, " + button + ".focus(), " + button + ".scrollIntoView({ block: 'center' }), " +
 		"getSelection().selectAllChildren(" + button + ".previousElementSibling), window.wasAt = " + top + ")")
 	before := tab.Text(state)
-	if !strings.HasPrefix(before, "60,git ") || !strings.HasSuffix(before, ",true,true") {
+	if !strings.HasPrefix(before, "60,converge-gate save ") || !strings.HasSuffix(before, ",true,true") {
 		t.Fatalf("the reader's state is %s", before)
 	}
 	w.In(w.Clone, `echo x >"$TREE/new.txt"`)

@@ -30,7 +30,7 @@ type Config struct {
 	Options gate.Options
 	// Recursive serves every repository under Options.Dir.
 	Recursive bool
-	// Flags spell those options for the commands that the dashboard offers, so that they read as it does.
+	// Flags spell those options for the clean command that the dashboard offers, so that it reads as the dashboard does.
 	Flags  []string
 	Access Access
 	// Refresh is the least time between two loads of an open dashboard.

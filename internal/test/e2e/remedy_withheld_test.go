@@ -97,7 +97,7 @@ func (w world) pushedAllBut(script string) {
 func leftOut(r report.Report) string {
 	var all []string
 	for _, h := range r.Holdings {
-		all = append(all, h.LeftOut)
+		all = append(all, h.Message)
 	}
 	return strings.Join(all, "\n")
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/app/discover"
-	"github.com/converge-gate/converge-gate/internal/app/hook"
 	"github.com/converge-gate/converge-gate/internal/app/mcpserver"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/report"
@@ -34,10 +33,10 @@ func TestEverySurfaceGivesTheSameReport(t *testing.T) {
 			return only(t, w.Gate(w.Root, "check", "--recursive", "repos", "--format", "json").Stdout)
 		},
 		"serve": func(t *testing.T, w *gittest.World) report.Report {
-			return decode[report.Report](t, served(t, w, w.Clone))
+			return decode[report.Report](t, served(t, w, "api/v1/convergence", w.Clone))
 		},
 		"serve --recursive": func(t *testing.T, w *gittest.World) report.Report {
-			return only(t, served(t, w, "--recursive", "repos"))
+			return only(t, served(t, w, "api/v1/convergence", "--recursive", "repos"))
 		},
 		"action": throughAction, "mcp tool": throughTool, "mcp resource": throughResource,
 	}
@@ -81,9 +80,7 @@ type plainReport report.Report
 
 // compareHook requires the findings of the hook's worktree, and those of no other site.
 func compareHook(t *testing.T, w *gittest.World, whole report.Report) {
-	cmd := w.Command(w.Tree, gittest.Binary(t), "hook")
-	cmd.Stdin = strings.NewReader(`{"hook_event_name": "Stop", "stop_hook_active": false}`)
-	said := decode[hook.Response](t, gittest.Run(t, cmd).Stdout).Reason
+	said := hookReason(t, w)
 	const site = ".claude/worktrees/a"
 	own := false
 	for _, r := range whole.Reasons() {
@@ -92,10 +89,9 @@ func compareHook(t *testing.T, w *gittest.World, whole report.Report) {
 			t.Errorf("check says of %s: %s\nthe hook says: %s", r.Site, r.Message, said)
 		}
 	}
-	for _, h := range whole.Holdings {
-		if h.Remedy != "" && strings.Contains(said, h.Remedy+"\n") != (h.Site == site) {
-			t.Errorf("check proposes for %s: %s\nthe hook says: %s", h.Site, h.Remedy, said)
-		}
+	savable := slices.ContainsFunc(whole.Holdings, func(h report.Holding) bool { return h.Site == site && h.Remedy != "" })
+	if strings.Contains(said, "\nconverge-gate save --yes --worktree -C "+w.Tree) != savable {
+		t.Errorf("check has a remedy for the worktree: %t, and the hook says: %s", savable, said)
 	}
 	if own != (said != "") {
 		t.Errorf("the worktree has findings: %t, and the hook says %q", own, said)
@@ -144,7 +140,7 @@ func throughAction(t *testing.T, w *gittest.World) report.Report {
 	return decode[report.Report](t, string(data))
 }
 
-func served(t *testing.T, w *gittest.World, args ...string) string {
+func served(t *testing.T, w *gittest.World, route string, args ...string) string {
 	cmd := w.Command(w.Root, gittest.Binary(t), append([]string{"serve", "--listen", "127.0.0.1:0", "--size=false"}, args...)...)
 	out, err := cmd.StdoutPipe()
 	must(t, err)
@@ -152,7 +148,7 @@ func served(t *testing.T, w *gittest.World, args ...string) string {
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
 	line, err := bufio.NewReader(out).ReadString('\n')
 	must(t, err)
-	response, err := http.Get(strings.TrimSpace(strings.TrimPrefix(line, "serving on ")) + "api/v1/convergence")
+	response, err := http.Get(strings.TrimSpace(strings.TrimPrefix(line, "serving on ")) + route)
 	must(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)

@@ -48,9 +48,9 @@ func WithoutFlags(v reporttext.View) reporttext.View {
 func workflowAdvice(r verdict.Reason) string {
 	switch r.Code {
 	case verdict.Uncommitted:
-		return "If the files are output, add them to .gitignore. If they are work, and no secret, commit and push them in an earlier step of the job."
+		return "If the files are output, add them to .gitignore. If they are work, run `converge-gate save --yes` in an earlier step of the job. It holds back likely secrets."
 	case verdict.Unpushed, verdict.Stash:
-		return "If the job should keep its commits, push them in an earlier step."
+		return "If the job should keep its commits, push the branch that they belong on in an earlier step, or run `converge-gate save --yes` there."
 	case verdict.Ignored:
 		return "If the ignored files matter, copy them somewhere private in an earlier step. If they are output, name them in the input disposable."
 	}

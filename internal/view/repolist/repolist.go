@@ -1,7 +1,7 @@
 // Package repolist lays out the results of check --recursive and removable --recursive, as text.
 //
 //  1. The headline counts the repositories by outcome.
-//  2. Each repository gets a line, then its first findings and the commands that save its work.
+//  2. Each repository gets a line, then its first findings and the command that saves its work.
 //  3. The end says what was not searched or not judged.
 package repolist
 
@@ -17,7 +17,7 @@ import (
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// longestList is how many findings, commands or unread directories a list shows.
+// longestList is how many findings, worktrees or unread directories a list shows.
 const longestList = 8
 
 // A Summary is the outcome for a whole directory.
@@ -65,6 +65,9 @@ func (s Summary) Text(w io.Writer, style reporttext.Style) error {
 	if s.Command == report.RemovableCommand {
 		p.Line("To remove the finished ones: " + words.Command("converge-gate", "clean", "--fetch", "--recursive", s.Directory))
 	} else {
+		if s.Outcome == report.Unconverged {
+			p.Line("To keep the work without pushing it: " + words.Command("converge-gate", "rescue", "--recursive", s.Directory) + " --out DIR")
+		}
 		p.Paragraph("", "Files outside these repositories were not judged, and symlinks were not followed.")
 	}
 	if s.Transcript != "" {
@@ -148,7 +151,9 @@ func (s Summary) reading(p *reporttext.Page, r Reading) {
 	for _, text := range slices.Concat(r.Doubts, v.Notes) {
 		p.Wrap(reporttext.Span{Text: indent}, indent+"  ", text)
 	}
-	addFirstItems(p, indent, v.ToSave, func(h report.Holding) { p.Line(indent + "$ " + h.Remedy) })
+	for _, command := range v.SaveCommands() {
+		p.Line(indent + "$ " + command)
+	}
 	if r.Report != nil && v.Outcome.ExitCode() != 0 {
 		command := words.Command("converge-gate", "check", r.Path)
 		if s.Command == report.RemovableCommand {

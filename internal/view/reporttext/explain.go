@@ -42,5 +42,6 @@ func (p *Page) Explanation(v View) {
 		}
 	}
 	p.reasons(v, "Nested in it", site.Reasons[len(site.OwnReasons()):])
-	p.closing(v, NextSteps{})
+	p.notes(v)
+	p.closing(v)
 }

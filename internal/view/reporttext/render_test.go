@@ -30,7 +30,7 @@ func sample(name string) report.Report {
 			{Path: "gone", Parent: ".", Kind: report.RegistrationSite, Outcome: report.Converged},
 		},
 		Holdings: []report.Holding{
-			{Kind: report.WorktreeHolding, Name: name, Disposition: report.Uncommitted, Code: verdict.Uncommitted, Remedy: "git save"},
+			{Kind: report.WorktreeHolding, Name: name, Disposition: report.Uncommitted, Code: verdict.Uncommitted, Remedy: "converge-gate save --yes -C /src/ws --strict files:a"},
 			{Kind: report.BranchHolding, Name: "old", Disposition: report.LocalOnly, Code: verdict.Squashed, Waived: true, Remedy: "unseen"},
 			{Kind: report.BranchHolding, Name: "main", Disposition: report.Integrated},
 		},
@@ -75,12 +75,8 @@ To remove the worktrees and branches that are finished, run
   converge-gate clean -C /src/ws
 
 To save the work, run
-  # It pushes checkpoint branches, and shows its plan and asks first.
-  converge-gate save -C /src/ws
-
-Or, with git alone
-  # worktree a: uncommitted
-  git save
+  # It shows what it would push, and asks first unless you add --yes.
+  converge-gate save -C /src/ws --strict
 
 Transcript: /runs/1/transcript.jsonl
 `
@@ -124,10 +120,10 @@ func TestProseFitsTheWidth(t *testing.T) {
 	}
 }
 
-func TestAnAgentIsOfferedNoCommandForTheWholeRepository(t *testing.T) {
+func TestAReportOfOneWorktreeOffersNoCommandForTheWholeRepository(t *testing.T) {
 	r := sample("a")
 	r.Command = report.WorktreeCommand
-	if out := text(t, r, reporttext.Style{}); strings.Contains(out, "converge-gate ") || !strings.Contains(out, "git save") {
+	if out := text(t, r, reporttext.Style{}); strings.Contains(out, "converge-gate clean") || !strings.Contains(out, "save -C /src/ws --strict files:a\n") {
 		t.Error(out)
 	}
 }

@@ -16,15 +16,18 @@ import (
 func Text(w io.Writer, r report.Report, style Style) error {
 	v, p := NewView(r), &Page{Style: style}
 	p.body(v)
-	p.closing(v, v.NextSteps())
+	p.notes(v)
+	p.suggestClean(v)
+	p.closing(v)
 	return p.Print(w)
 }
 
-// Report adds a whole report without the suggestion to run save or clean. It is for a reader who is not at
-// the machine where the report was made.
+// Report adds a whole report without the suggestion to run clean. It is for an agent, or for a reader
+// who is not at the machine where the report was made.
 func (p *Page) Report(v View) {
 	p.body(v)
-	p.closing(v, NextSteps{})
+	p.notes(v)
+	p.closing(v)
 }
 
 func (p *Page) body(v View) {
@@ -41,7 +44,8 @@ func (p *Page) answer(v View) {
 	p.Wrap(Span{v.Outcome.String() + ": ", ColourOf(v.Outcome)}, "  ", v.Headline)
 }
 
-func (p *Page) closing(v View, next NextSteps) {
+// notes adds the report's notes, and the disk space if that was measured.
+func (p *Page) notes(v View) {
 	if len(v.Notes) > 0 {
 		p.Heading("Notes")
 	}
@@ -49,40 +53,13 @@ func (p *Page) closing(v View, next NextSteps) {
 		p.Wrap(Span{Text: "  - "}, "    ", note)
 	}
 	p.space(v)
-	if next.Clean != "" {
-		p.Heading("To remove the worktrees and branches that are finished, run")
-		p.Spans(Span{"  # It shows its plan and asks first.", Faint})
-		p.Line("  " + next.Clean)
-	}
-	if len(v.ToSave) > 0 {
-		p.Heading("To save the work, run")
-	}
-	if next.Save != "" {
-		p.Spans(Span{"  # It pushes checkpoint branches, and shows its plan and asks first.", Faint})
-		p.Line("  " + next.Save)
-		p.Heading("Or, with git alone")
-	}
-	for _, h := range v.ToSave {
-		p.Spans(Span{"  # " + Title(h) + ": " + string(h.Code), Faint})
-		p.leftOut(h)
-		p.Line("  " + h.Remedy)
-	}
-	if len(v.HeldBack) > 0 {
-		p.Heading("No command is offered for")
-	}
-	for _, h := range v.HeldBack {
-		p.Wrap(Span{Text: "  " + Title(h) + ": "}, "    ", h.LeftOut)
-	}
+}
+
+func (p *Page) closing(v View) {
+	p.suggestSave(v)
 	if v.Transcript != "" {
 		p.Line("")
 		p.Spans(Span{"Transcript: " + v.Transcript, Faint})
-	}
-}
-
-// leftOut is a comment on every line, so that the whole section can still be pasted.
-func (p *Page) leftOut(h report.Holding) {
-	if h.LeftOut != "" {
-		p.Wrap(Span{Text: "  # "}, "  # ", h.LeftOut)
 	}
 }
 

@@ -25,7 +25,7 @@ type View struct {
 	AtRisk, Unproved, Waived []verdict.Reason
 	// ToSave are the holdings that block and have a remedy.
 	ToSave []report.Holding
-	// HeldBack are those that block and say why they have none.
+	// HeldBack are those that block, are at risk and have none. Each one's message says why.
 	HeldBack []report.Holding
 
 	// whole has the complete lists of files, which the report cuts short. Only [NewWholeView] sets it.
@@ -60,7 +60,7 @@ func NewView(r report.Report) View {
 		case h.Code == "", h.Waived:
 		case h.Remedy != "":
 			v.ToSave = append(v.ToSave, h)
-		case h.LeftOut != "":
+		case h.AtRisk():
 			v.HeldBack = append(v.HeldBack, h)
 		}
 	}

@@ -27,7 +27,7 @@ type summary struct {
 	Run      transcripts.Run `json:"run"`
 	Report   report.Report   `json:"report"`
 	// Recorded is the report of earlier rules as the transcript has it, with the commands that Report leaves out.
-	Recorded *report.Report `json:"recorded,omitempty"`
+	Recorded *transcripts.RecordedReport `json:"recorded,omitempty"`
 }
 
 func (r *Run) summary() summary {

@@ -32,7 +32,7 @@ var (
 )
 
 // A Layout is a kind of page, built from the shared parts: "start" and "finish"
-// around it, and "outcome", "finding", "remedies", "notes" and "forest" for a report.
+// around it, and "outcome", "finding", "holdings", "notes" and "forest" for a report.
 type Layout[Data any] struct{ parse func() *template.Template }
 
 // NewLayout returns the layout that the template source describes. It is parsed

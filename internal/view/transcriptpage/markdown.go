@@ -3,7 +3,6 @@ package transcriptpage
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/markdown"
@@ -46,14 +45,15 @@ func (r *Run) Markdown(w io.Writer) error {
 		}
 		d.block("%s", prose(note))
 	}
-	for i, h := range slices.Concat(v.ToSave, v.HeldBack) {
+	if commands := v.SaveCommands(); len(commands) > 0 {
+		d.block("## To save the work")
+		d.block("%s", markdown.Block("sh", strings.Join(commands, "\n")))
+	}
+	for i, h := range v.HeldBack {
 		if i == 0 {
-			d.block("## To save the work")
+			d.block("## No command is offered for")
 		}
-		d.block("%s", strings.TrimSpace(prose(reporttext.Title(h))+": "+prose(h.LeftOut)))
-		if h.Remedy != "" {
-			d.block("%s", markdown.Block("sh", words.Escape(h.Remedy)))
-		}
+		d.block("%s: %s", prose(reporttext.Title(h)), prose(h.Message))
 	}
 	d.evidence(r)
 	return d.print(w)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
-	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 	"github.com/converge-gate/converge-gate/verdict"
 )
@@ -18,7 +17,7 @@ type Run struct {
 	result     reading.Result
 	view       reporttext.View
 	// recorded is set for a transcript of earlier rules. Only JSON shows it.
-	recorded *report.Report
+	recorded *transcripts.RecordedReport
 }
 
 // NewRun arranges a transcript that was verified, whatever came of that.
@@ -28,8 +27,11 @@ func NewRun(a reading.Audit) *Run {
 	if a.Status != reading.Reproduced {
 		r.view = r.view.WithoutPasses()
 	}
+	if a.Replayed == nil {
+		r.view.HeldBack = nil // every recorded remedy was removed, which says nothing about the holdings
+	}
 	if a.OfEarlierRules() {
-		r.recorded = new(a.Transcript.Report())
+		r.recorded = new(a.Transcript.Recorded())
 	}
 	return r
 }
