@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -10,10 +11,10 @@ func (e examination) checkpoints() []Finding {
 	var all []Finding
 	for _, store := range e.stores {
 		for _, c := range store.Landed {
-			ref := "refs/heads/" + c.Branch
+			ref := checkpoint.Full(c.Branch)
 			all = append(all, Finding{
 				Topic: "checkpoints", Status: OK,
-				Message: "the work in " + words.Name(c.Remote+"/"+c.Branch) + " has landed on " + words.Name(c.Target),
+				Message: "the work in " + words.Name(c.Branch) + " on " + words.Name(c.Remote) + " has landed on " + words.Name(c.Target),
 				Advice:  "delete it, and with it the earlier saves of the same holding",
 				// With --force-with-lease, the deletion fails if more work was saved to the checkpoint
 				// since the last fetch.

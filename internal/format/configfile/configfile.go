@@ -20,7 +20,10 @@ import (
 // Name is the file's name in the main working tree.
 const Name = ".converge-gate.toml"
 
-var keys = []string{"allow", "disposable", "precious", "places", "map", "bare", "targets", Waive}
+// CheckpointBranches is the only key that takes true or false.
+const CheckpointBranches = "checkpoint-branches"
+
+var keys = []string{"allow", "disposable", "precious", "places", "map", "bare", "targets", CheckpointBranches, Waive}
 
 // A Value is one string of one key.
 type Value struct {
@@ -31,6 +34,7 @@ type Value struct {
 
 // Parse returns the file's values, in the file's order. Each key takes a string or a
 // list of strings, and map also takes a table, whose entries come back as FROM=TO.
+// The value of [CheckpointBranches] comes back as "true" or "false".
 // Each table of waive comes back as a value of the key [Waive], followed by its own values.
 func Parse(data []byte) ([]Value, error) {
 	// Windows editors and shells start a file with a byte order mark, in UTF-8 or UTF-16.

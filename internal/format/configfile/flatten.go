@@ -83,6 +83,8 @@ func (k key) check() error {
 		return nil
 	case top == Waive:
 		return k.checkInWaiver()
+	case top == CheckpointBranches:
+		return notABoolean(k.line)
 	case top != "map":
 		return fmt.Errorf("line %d: %s takes a string or a list of strings, not a table", k.line, top)
 	case slices.Contains(keys, k.path[1]):
@@ -104,6 +106,8 @@ func (f *flattener) openTable(header *unstable.Node) (key, error) {
 	switch name := strings.Join(k.path, "."); {
 	case name == Waive:
 		f.openWaiver(k.line)
+	case name == CheckpointBranches:
+		return k, notABoolean(k.line)
 	case k.path[0] != "map":
 		return k, fmt.Errorf(`line %d: %s is not a table: write %s = ["…"]`, k.line, name, name)
 	}
@@ -125,6 +129,10 @@ func (f *flattener) addPair(table key, pair *unstable.Node) error {
 func (f *flattener) addValue(k key, value *unstable.Node) error {
 	name := strings.Join(k.path, ".")
 	switch {
+	case name == CheckpointBranches && value.Kind == unstable.Bool:
+		return f.add(Value{k.line, name, string(value.Data)})
+	case name == CheckpointBranches:
+		return notABoolean(k.line)
 	case value.Kind == unstable.Array:
 		return eachChild(value, func(element *unstable.Node) error { return f.addValue(k, element) })
 	case value.Kind == unstable.InlineTable:
@@ -142,6 +150,10 @@ func (f *flattener) addValue(k key, value *unstable.Node) error {
 		return f.add(Value{f.lineOf(value), name, strings.Join(strings.Fields(string(value.Data)), " ")})
 	}
 	return f.add(Value{f.lineOf(value), name, string(value.Data)})
+}
+
+func notABoolean(line int) error {
+	return fmt.Errorf("line %d: %s takes true or false, without quotes", line, CheckpointBranches)
 }
 
 func (f *flattener) add(v Value) error {

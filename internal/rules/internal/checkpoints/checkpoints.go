@@ -1,8 +1,8 @@
 // Package checkpoints finds out whether a working tree's uncommitted files are already saved in a
 // checkpoint.
 //
-// A checkpoint of a working tree is a commit on a branch under checkpoint/, on a remote or in the
-// sibling bare repository:
+// A checkpoint of a working tree is a commit under refs/checkpoints/, or on a branch under
+// checkpoint/, on a remote or in the sibling bare repository:
 //
 //	        P ---.
 //	              \
@@ -13,9 +13,9 @@
 // C is the checkpoint, whose tree has the files as they are on disk. Its first parent H is HEAD.
 // It may have further parents: S has the staged versions, and P is the previous checkpoint.
 //
-// Neither the branch's name nor the commit's message is trusted. Every file is compared:
+// Neither the ref's name nor the commit's message is trusted. Every file is compared:
 //
-//  1. [Find] asks for the parents of each such branch that is known to exist elsewhere.
+//  1. [Find] asks for the parents of each such commit that is known to exist elsewhere.
 //  2. [List.Prove] tries a few of the checkpoints whose first parent is the working tree's HEAD,
 //     starting with those named after that working tree.
 //  3. A path is proved if its file equals the one in the checkpoint, and each of its staged
@@ -29,10 +29,10 @@ package checkpoints
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
@@ -47,10 +47,14 @@ import (
 // HEAD, and each can have a checkpoint on top of it.
 const mostTried = 3
 
-// A checkpoint is a checkpoint branch that exists elsewhere, with its commit.
-type checkpoint struct {
+// A candidate is a checkpoint that exists elsewhere, with its commit.
+type candidate struct {
 	reach.RemoteBranch
-	commit parse.Commit
+	// leaf is the last part of its name, such as "files-login".
+	leaf string
+	// madeBySave is set if its name has the id of a clone.
+	madeBySave bool
+	commit     parse.Commit
 	// listed is the answer that gave the commit's parents.
 	listed probe.Answer
 	// objects is the object directory of the sibling bare repository, if that has any checkpoint.
@@ -63,11 +67,14 @@ type checkpoint struct {
 }
 
 // A List has the checkpoints of one repository.
-type List []checkpoint
+type List []candidate
 
-// Find returns the checkpoints among the branches that are known to be elsewhere.
+// Find returns the checkpoints among the refs that are known to be elsewhere.
 func Find(t *inquiry.Task, f *forest.Forest, commits *reach.Result) List {
-	branches := slices.DeleteFunc(slices.Clone(commits.Branches()), func(b reach.RemoteBranch) bool { return !finding.IsCheckpoint(b.Name) })
+	branches := slices.DeleteFunc(slices.Clone(commits.Branches()), func(b reach.RemoteBranch) bool {
+		_, isCheckpoint := checkpoint.ParseRef(checkpoint.Full(b.Name))
+		return !isCheckpoint
+	})
 	ids, objects := graph.Set{}, ""
 	for _, b := range branches {
 		ids[b.ID] = true
@@ -91,7 +98,12 @@ func Find(t *inquiry.Task, f *forest.Forest, commits *reach.Result) List {
 	var list List
 	for _, b := range branches {
 		if c, ok := byID[b.ID]; ok {
-			list = append(list, checkpoint{b, c, got.Answer, objects, UsesLFS(f) && !madeBySave.MatchString(b.Name)})
+			name, _ := checkpoint.ParseRef(checkpoint.Full(b.Name))
+			madeBySave := name.Clone != ""
+			list = append(list, candidate{
+				RemoteBranch: b, leaf: name.Leaf, madeBySave: madeBySave, commit: c, listed: got.Answer, objects: objects,
+				mayLackLFSObjects: UsesLFS(f) && !madeBySave,
+			})
 		}
 	}
 	return list
@@ -103,7 +115,7 @@ func UsesLFS(f *forest.Forest) bool {
 }
 
 // Prove compares a working tree's uncommitted files with the likeliest checkpoints. It returns the
-// result for the checkpoint that has the most of them, and that checkpoint's branch.
+// result for the checkpoint that has the most of them, and that checkpoint's ref.
 func (list List) Prove(t *inquiry.Task, site *forest.Site, found dirt.Result) (best dirt.Checkpoint, on reach.RemoteBranch) {
 	items := slices.DeleteFunc(Changes(site, found), func(c finding.Change) bool { return !c.AtRisk })
 	changes := singleFiles(items)
@@ -156,12 +168,11 @@ func provedItems(items []finding.Change, proved map[string]bool) []string {
 // after this site come first and, among equals, the newest.
 func (list List) candidates(site *forest.Site, head string) List {
 	leaf := TreeLeaf(site)
-	rank := func(c checkpoint) int {
-		name := path.Base(c.Name)
+	rank := func(c candidate) int {
 		switch {
-		case name == leaf, strings.HasSuffix(name, "-"+leaf):
+		case c.leaf == leaf:
 			return 0
-		case strings.HasPrefix(name, leaf+"-"): // made by a remedy's git commands
+		case strings.HasPrefix(c.leaf, leaf+"-"): // pushed with plain git, as checkpoint/files-TIME
 			return 1
 		}
 		return 2
@@ -177,7 +188,7 @@ func (list List) candidates(site *forest.Site, head string) List {
 			onTop = append(onTop, c)
 		}
 	}
-	slices.SortStableFunc(onTop, func(a, b checkpoint) int {
+	slices.SortStableFunc(onTop, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.commit.Time, a.commit.Time))
 	})
 	return onTop[:min(len(onTop), mostTried)]

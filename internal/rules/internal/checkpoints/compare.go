@@ -31,7 +31,7 @@ type comparison struct {
 
 // compare finds out which of the changes the checkpoint has. Each step proves some changes or rules
 // them out, and passes the undecided ones to the next. If any question fails, nothing is proved.
-func compare(t *inquiry.Task, site *forest.Site, found dirt.Result, changes []finding.Change, with checkpoint) dirt.Checkpoint {
+func compare(t *inquiry.Task, site *forest.Site, found dirt.Result, changes []finding.Change, with candidate) dirt.Checkpoint {
 	c := &comparison{Ledger: site.Ledger(), site: site, found: found, objects: with.objects, status: map[string]parse.Change{}}
 	for _, s := range found.Status.Value.Changes {
 		c.status[s.Path] = s

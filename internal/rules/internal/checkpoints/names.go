@@ -12,16 +12,13 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// These patterns match the names of checkpoint branches. Save uses checkpoint/CLONE/LEAF, where
-// CLONE is ten hexadecimal digits, as in checkpoint/0123456789/branch-login. A remedy's git
-// commands use checkpoint/LEAF-ID.
+// These patterns match the last part of a checkpoint's name.
 var (
-	madeBySave = regexp.MustCompile(`^checkpoint[/-][0-9a-f]{10}[/-]`)
 	// ofCommit matches the checkpoints that save makes of a branch, a stash entry or another
 	// commit. The tip of such a checkpoint only adds a label, and the saved work is its first
 	// parent.
-	ofCommit = regexp.MustCompile(madeBySave.String() + `(branch|stash|head|ref|commit)\b`)
-	ofStash  = regexp.MustCompile(`^checkpoint[/-]([0-9a-f]{10}[/-])?stash-[0-9a-f]{10}(-[0-9]+)?$`)
+	ofCommit = regexp.MustCompile(`^(branch|stash|head|ref|commit)\b`)
+	ofStash  = regexp.MustCompile(`^stash-[0-9a-f]{10}(-[0-9]+)?$`)
 )
 
 // TreeLeaf returns the last part of the name of a working tree's checkpoint: "files" for the main
@@ -36,8 +33,11 @@ func TreeLeaf(site *forest.Site) string {
 // TipLeaf returns the last part of the name of a tip's checkpoint. A branch, a ref or a HEAD can
 // move, so its checkpoint is named after it, as in "branch-login", and the next save updates that
 // checkpoint. A stash entry or any other commit is named by its id, as in "stash-1a2b3c4d5e".
+// So is an annotated tag, since only a forced push could replace one tag object with another.
 func TipLeaf(tip *reach.Tip) string {
 	switch {
+	case tip.TagObject != "":
+		return "tag-" + slug(strings.TrimPrefix(tip.Name, "refs/tags/")) + "-" + words.Short(tip.TagObject)
 	case tip.Kind == report.BranchHolding:
 		return "branch-" + slug(tip.Name)
 	case tip.Kind == report.RefHolding && tip.Site.Admin.Name == "":

@@ -28,6 +28,8 @@ type file struct {
 type contents struct {
 	settings Settings
 	waivers  []waiver.Waiver
+	// checkpointBranches is "true", "false", or empty if the file does not say. No rule depends on it: save reads it from the report.
+	checkpointBranches string
 	// shown describes the file for a report. It is nil if there is no file.
 	shown *report.Config
 }
@@ -59,6 +61,8 @@ func (f file) read(answer []listing.Record) (contents, error) {
 			tables = append(tables, []value{v})
 		case strings.HasPrefix(v.key, configfile.Waive+".") && len(tables) > 0:
 			tables[len(tables)-1] = append(tables[len(tables)-1], v)
+		case v.key == configfile.CheckpointBranches:
+			c.checkpointBranches = v.text
 		default:
 			if err := f.add(&c, v); err != nil {
 				return c, err
@@ -76,7 +80,7 @@ func (f file) read(answer []listing.Record) (contents, error) {
 			inTables = append(inTables, w.Allow())
 		}
 	}
-	c.shown = f.describe(c.settings, inTables)
+	c.shown = f.describe(c, inTables)
 	return c, nil
 }
 
@@ -178,11 +182,13 @@ func checkWaiveValue(v value, earlier int) error {
 	return nil
 }
 
-func (f file) describe(s Settings, waive []string) *report.Config {
+func (f file) describe(c contents, waive []string) *report.Config {
+	s := c.settings
 	shown := &report.Config{Source: f.name, Values: map[string][]string{}}
 	for key, values := range map[string][]string{
 		"allow": s.Allow, "places": s.Places, "disposable": s.Disposable, "precious": s.Precious,
 		"map": s.Rewrites, "bare": {s.Bare}, "targets": s.Targets, configfile.Waive: waive,
+		configfile.CheckpointBranches: {c.checkpointBranches},
 	} {
 		if len(values) > 0 && values[0] != "" {
 			shown.Values[key] = words.Names(values, len(values))

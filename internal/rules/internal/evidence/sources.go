@@ -61,7 +61,7 @@ func (e *Evidence) stateOfLine(m *remotes.Remote, line parse.Fetched, later []*f
 		result = unrefreshed
 	}
 	tracking := m.Tracking(line.Ref)
-	if !strings.HasPrefix(line.Ref, "refs/heads/") || tracking == "" {
+	if tracking == "" {
 		return result
 	}
 	for _, f := range later {

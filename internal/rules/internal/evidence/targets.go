@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -36,13 +37,14 @@ func newTarget(tracking, branch, id, dated string) Target {
 func UsualTargets() []string { return []string{"develop", "dev", "next", "trunk", "release/**"} }
 
 // findOtherTargets adds the targets that are not default branches: those that a glob names or, if there is
-// no target at all, the only branch of each remote.
+// no target at all, the only branch of each remote. A checkpoint is never a target: work that is in one has
+// been saved, not merged.
 func (e *Evidence) findOtherTargets() {
 	globs := slices.Concat(UsualTargets(), e.repo.TargetGlobs)
 	branches := map[*remotes.Remote][]Target{}
 	for _, ref := range e.repo.Refs {
 		target, known := e.Branch(ref.Name)
-		if !known {
+		if _, isCheckpoint := checkpoint.ParseRef(checkpoint.Full(target.Branch)); !known || isCheckpoint {
 			continue
 		}
 		m := e.repo.Remotes.RemoteOf(ref.Name)
@@ -65,8 +67,8 @@ func (e *Evidence) findOtherTargets() {
 	}
 }
 
-// Branch returns the remote branch behind a tracking ref. It returns false unless strong evidence says at
-// which commit the branch is.
+// Branch returns the remote's branch or checkpoint behind a tracking ref. It returns false unless strong
+// evidence says at which commit that is.
 func (e *Evidence) Branch(tracking string) (Target, bool) {
 	ref := e.repo.ByName[tracking]
 	if ref.Target != "" || !e.repo.Records.IsRecord(tracking) {
@@ -80,12 +82,12 @@ func (e *Evidence) Branch(tracking string) (Target, bool) {
 	if m == nil {
 		return Target{}, false
 	}
-	branch, isBranch := strings.CutPrefix(m.RemoteRef(tracking), "refs/heads/")
+	branch, isBranch := checkpoint.Short(m.RemoteRef(tracking))
 	id, dated := e.lastKnownCommit(m, tracking)
 	return newTarget(tracking, branch, id, dated), isBranch && e.Commits[id]
 }
 
-// BranchesOf returns the branches that a remote has, according to strong evidence.
+// BranchesOf returns the branches and checkpoints that a remote has, according to strong evidence.
 func (e *Evidence) BranchesOf(m *remotes.Remote) []Target {
 	var all []Target
 	named := graph.Set{}
@@ -97,8 +99,9 @@ func (e *Evidence) BranchesOf(m *remotes.Remote) []Target {
 	}
 	for _, listed := range append([]liveListing{e.live[m]}, e.pushedTo[m]...) {
 		for _, name := range slices.Sorted(maps.Keys(listed.refs)) {
-			if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok && !named[branch] && e.Commits[listed.refs[name].ID] {
-				all = append(all, newTarget("refs/remotes/"+m.Name+"/"+branch, branch, listed.refs[name].ID, listed.at))
+			if branch, ok := checkpoint.Short(name); ok && !named[branch] && e.Commits[listed.refs[name].ID] {
+				tracking := "refs/remotes/" + m.Name + "/" + strings.TrimPrefix(branch, "refs/")
+				all = append(all, newTarget(tracking, branch, listed.refs[name].ID, listed.at))
 				named[branch] = true
 			}
 		}

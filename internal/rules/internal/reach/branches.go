@@ -3,8 +3,8 @@ package reach
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
@@ -13,11 +13,11 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// A RemoteBranch is a branch that a trusted remote or the sibling bare repository has, according to strong
-// evidence.
+// A RemoteBranch is a branch or a checkpoint that a trusted remote or the sibling bare repository has,
+// according to strong evidence.
 type RemoteBranch struct {
-	// Remote is the name of the remote, or empty for the bare repository. Name is the name of the branch
-	// there.
+	// Remote is the name of the remote, or empty for the bare repository. Name is the name there, as
+	// [checkpoint.Short] spells it.
 	Remote, Name string
 	ID           string
 	// RestsOn names and dates the evidence, in the words that a proof uses.
@@ -43,7 +43,7 @@ func (r *Result) listBranches() []RemoteBranch {
 		}
 	}
 	for _, ref := range r.repo.bare.Refs {
-		if name, ok := strings.CutPrefix(ref.Name, "refs/heads/"); ok {
+		if name, ok := checkpoint.Short(ref.Name); ok && ref.Type == "commit" {
 			restsOn := words.Name(ref.Name) + " in the bare repository " + words.Name(r.Bare.Path)
 			all = append(all, RemoteBranch{Name: name, ID: ref.ID, RestsOn: restsOn, From: from})
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
@@ -38,7 +39,7 @@ func refsQuestion(f *forest.Forest, patterns []string) probe.Question {
 
 // patternsForOneWorktree returns the patterns of the refs to list, or nil to list all. It limits the
 // listing only in the usual layout: one worktree that is on a branch, and one remote with git's default
-// refspec.
+// refspec, apart from those that save adds for its checkpoints.
 func patternsForOneWorktree(f *forest.Forest, scope Scope, options Options) []string {
 	config := f.Config.Value
 	names := slices.DeleteFunc(config.Subsections("remote"), func(name string) bool { return name == "" })
@@ -47,7 +48,10 @@ func patternsForOneWorktree(f *forest.Forest, scope Scope, options Options) []st
 	}
 	own, home := scope.Sites[0].Admin.Branch, "refs/remotes/"+names[0]+"/"
 	branch, onBranch := strings.CutPrefix(own, "refs/heads/")
-	usual := slices.Equal(config.All("remote", names[0], "fetch"), []string{"+refs/heads/*:" + home + "*"})
+	refspecs := slices.DeleteFunc(config.All("remote", names[0], "fetch"), func(spec string) bool {
+		return strings.HasPrefix(spec, "+"+checkpoint.Prefix) && strings.Contains(spec, ":"+home+"checkpoints")
+	})
+	usual := slices.Equal(refspecs, []string{"+refs/heads/*:" + home + "*"})
 	if !onBranch || !usual || len(options.Targets) > 0 || len(config.Subsections("svn-remote")) > 0 {
 		return nil
 	}
@@ -61,7 +65,8 @@ func patternsForOneWorktree(f *forest.Forest, scope Scope, options Options) []st
 		patterns = append(patterns, exactPattern(home+dir))
 	}
 	upstream := strings.TrimPrefix(config.Get("branch", branch, "merge"), "refs/heads/")
-	for _, name := range append([]string{branch, upstream, "HEAD", "main", "master", "checkpoint", "checkpoint-*"}, evidence.UsualTargets()...) {
+	checkpoints := []string{"checkpoint*", "checkpoint*/**"}
+	for _, name := range slices.Concat([]string{branch, upstream, "HEAD", "main", "master"}, checkpoints, evidence.UsualTargets()) {
 		if name != "" {
 			patterns = append(patterns, home+name)
 		}

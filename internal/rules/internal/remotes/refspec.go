@@ -23,12 +23,20 @@ func (m *Remote) Tracking(ref string) string {
 
 // RemoteRef is the reverse of [Remote.Tracking]: refs/remotes/origin/main gives refs/heads/main. It
 // returns "" if the ref is not a tracking ref of this remote.
+//
+// If several refspecs write the ref, the one with the longest destination counts. For example,
+// refs/remotes/origin/pr/7 belongs to refs/pull/*/head:refs/remotes/origin/pr/*, although the default
+// refspec would put a branch named pr/7 there too.
 func (m *Remote) RemoteRef(tracking string) string {
+	found, longest := "", 0
 	for _, spec := range m.Fetch {
 		from, to, _ := strings.Cut(strings.TrimPrefix(spec, "+"), ":")
-		if ref := substitute(to, from, tracking); ref != "" && !isOwnRef(tracking) {
-			return ref
+		if ref := substitute(to, from, tracking); ref != "" && !isOwnRef(tracking) && len(to) > longest {
+			found, longest = ref, len(to)
 		}
+	}
+	if found != "" {
+		return found
 	}
 	if branch, ok := strings.CutPrefix(tracking, "refs/remotes/"+m.Name+"/"); ok {
 		return "refs/heads/" + branch
