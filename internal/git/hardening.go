@@ -49,7 +49,7 @@ var always = safeguard{
 	},
 }
 
-// noHooks applies to every command but a push, where the pre-push hook is the user's own guard.
+// noHooks applies to every command but those that find and run the pre-push hook, which is the user's own guard.
 var noHooks = safeguard{config: []setting{{"core.hooksPath", noFile}}}
 
 // noNetwork applies to every command that is not meant to reach a remote.

@@ -24,16 +24,8 @@ const (
 	ListHistory Op = "list-history"
 	// ListWrites lists what each commit in Input wrote. For a merge, that is what differs from all its parents.
 	ListWrites Op = "list-writes"
-	// Committer prints the user's name and address, and the time, as a commit has them.
-	Committer Op = "committer"
-	// GitDir prints the git directory.
-	GitDir Op = "git-dir"
 	// ReadSetting prints the value of the config key in Values.
 	ReadSetting Op = "read-setting"
-	// FetchURL prints the URL that Remote fetches from.
-	FetchURL Op = "fetch-url"
-	// PushURLs prints the URLs that a push to Remote goes to.
-	PushURLs Op = "push-urls"
 	// Pack prints a pack of the objects in Input. It is not thin, so it can be checked with nothing else.
 	Pack Op = "pack"
 	// TryPack is a quick Pack, to learn whether the objects can be read.
@@ -50,26 +42,10 @@ const (
 	ReadTree Op = "read-tree"
 	// AddFiles stores the files at the paths in Input, as git add would, and puts them into the index.
 	AddFiles Op = "add-files"
-	// WriteCommit stores the commit in Input.
-	WriteCommit Op = "write-commit"
 	// WriteTree stores the index as a tree.
 	WriteTree Op = "write-tree"
 	// IndexPack stores the pack in Input, and hashes each object anew.
 	IndexPack Op = "index-pack"
-)
-
-// Commands that reach a remote.
-const (
-	// ListBranches lists the branches that Remote has now.
-	ListBranches Op = "list-branches"
-	// FetchObjects fetches the branches in Revisions, and writes no ref.
-	FetchObjects Op = "fetch-objects"
-	// PushLFS uploads the Git LFS objects whose ids are in Revisions.
-	PushLFS Op = "push-lfs"
-	// PushCheckpoints pushes each COMMIT:REF in Revisions to the remote of that name.
-	PushCheckpoints Op = "push-checkpoints"
-	// PushCheckpointsToURL is PushCheckpoints where Remote is a URL.
-	PushCheckpointsToURL Op = "push-checkpoints-to-url"
 )
 
 // Commands of clean, undo and the trash that only read.

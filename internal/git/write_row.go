@@ -18,9 +18,11 @@ type row struct {
 	argv []string
 	// remote, revisions and paths say which operands it takes.
 	remote, revisions, paths bool
+	// parents makes each revision after the first a parent, as git commit-tree takes them.
+	parents bool
 	// only, if set, is what each revision must match.
 	only *regexp.Regexp
-	// filters lets the user's clean and smudge filters run, in the user's environment.
+	// filters lets the user's clean and smudge filters or signing program run, in the user's environment.
 	filters bool
 	// network lets it reach a remote with the user's credentials.
 	network bool
@@ -55,9 +57,12 @@ func (r row) arguments(call Call) ([]string, error) {
 	if r.remote {
 		args = append(args, "--", call.Remote)
 	}
-	for _, revision := range call.Revisions {
+	for i, revision := range call.Revisions {
 		if revision == "" || revision[0] == '-' || r.only != nil && !r.only.MatchString(revision) {
 			return refuse(fmt.Sprintf("cannot take %q for a revision", revision))
+		}
+		if r.parents && i > 0 {
+			args = append(args, "-p")
 		}
 		args = append(args, revision)
 	}

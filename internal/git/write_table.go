@@ -1,15 +1,6 @@
 package git
 
-import (
-	"maps"
-	"regexp"
-)
-
-var (
-	push = []string{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"}
-	// toCheckpoint is all that can be pushed. It cannot force, delete, or name a tag or another branch.
-	toCheckpoint = regexp.MustCompile(`^[0-9a-f]{40,64}:refs/heads/checkpoint[/-][a-z0-9/-]+$`)
-)
+import "maps"
 
 var (
 	// The ref that keeps a commit for the trash must be on the disk before the commit's branch is deleted.
@@ -19,7 +10,7 @@ var (
 )
 
 // writeTable is every command that the gate may run, beyond those of a reading.
-var writeTable = union(baseTable, screenTable, restoreTable, rescueTable)
+var writeTable = union(baseTable, checkpointTable, screenTable, restoreTable, rescueTable)
 
 // union joins the tables of the jobs. It panics if two of them give a row to the same op.
 func union(tables ...map[Op]row) map[Op]row {
@@ -50,30 +41,16 @@ var baseTable = map[Op]row{
 	ListWrites: {argv: []string{
 		"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--root", "-c", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv",
 	}},
-	Committer:   {argv: []string{"var", "GIT_COMMITTER_IDENT"}},
-	GitDir:      {argv: []string{"rev-parse", "--absolute-git-dir"}},
 	ReadSetting: {argv: []string{"config", "--get", "--", "{}"}},
-	FetchURL:    {argv: []string{"remote", "get-url"}, remote: true},
-	PushURLs:    {argv: []string{"remote", "get-url", "--push", "--all"}, remote: true},
 	Pack:        {argv: []string{"pack-objects", "--quiet", "--stdout", "--delta-base-offset"}},
 	TryPack:     {argv: []string{"pack-objects", "--quiet", "--stdout", "--window=0", "--compression=0"}},
 
-	Init:        {argv: []string{"init", "--quiet", "--bare", "--template=", "--object-format={}"}},
-	SetEntries:  {argv: []string{"update-index", "-z", "--index-info"}},
-	WriteTree:   {argv: []string{"write-tree", "--missing-ok"}},
-	IndexPack:   {argv: []string{"index-pack", "--stdin"}},
-	ReadTree:    {argv: []string{"read-tree"}, revisions: true},
-	AddFiles:    {argv: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, filters: true, config: requireFilters},
-	WriteCommit: {argv: []string{"hash-object", "-w", "-t", "commit", "--stdin"}},
-
-	ListBranches: {argv: []string{"ls-remote", "--heads"}, remote: true, network: true},
-	FetchObjects: {
-		argv:   []string{"fetch", "--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune", "--recurse-submodules=no"},
-		remote: true, revisions: true, only: regexp.MustCompile(`^refs/heads/[^:]+$`), network: true,
-	},
-	PushLFS:              {argv: []string{"lfs", "push", "--object-id"}, remote: true, revisions: true, network: true},
-	PushCheckpoints:      {argv: push, remote: true, revisions: true, only: toCheckpoint, network: true, hooks: true, config: recordCheckpoints},
-	PushCheckpointsToURL: {argv: push, remote: true, revisions: true, only: toCheckpoint, network: true, hooks: true},
+	Init:       {argv: []string{"init", "--quiet", "--bare", "--template=", "--object-format={}"}},
+	SetEntries: {argv: []string{"update-index", "-z", "--index-info"}},
+	WriteTree:  {argv: []string{"write-tree", "--missing-ok"}},
+	IndexPack:  {argv: []string{"index-pack", "--stdin"}},
+	ReadTree:   {argv: []string{"read-tree"}, revisions: true},
+	AddFiles:   {argv: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, filters: true, config: requireFilters},
 
 	ListNamedRefs: {argv: []string{"for-each-ref", "--format=%(objectname) %(refname)"}, revisions: true},
 	ListReflogs: {argv: []string{
@@ -114,14 +91,6 @@ func requireFilters(call Call) []setting {
 		config = append(config, setting{"filter." + name + ".required", "true"})
 	}
 	return config
-}
-
-// recordCheckpoints has git write a tracking ref for each, even in a clone of a single branch.
-func recordCheckpoints(call Call) []setting {
-	return []setting{
-		{"remote." + call.Remote + ".mirror", "false"},
-		{"remote." + call.Remote + ".fetch", "+refs/heads/checkpoint*:refs/remotes/" + call.Remote + "/checkpoint*"},
-	}
 }
 
 func with(settings ...setting) func(Call) []setting {

@@ -32,16 +32,18 @@ func TestOperandsAreKeptApart(t *testing.T) {
 	}
 	id := strings.Repeat("1", 40)
 	for name, call := range map[string]Call{
-		"a flag for a revision": {Op: ReadCommit, Revisions: []string{"--batch"}},
-		"an empty revision":     {Op: ReadCommit, Revisions: []string{""}},
-		"a path":                {Op: ReadCommit, Paths: []string{"a"}},
-		"a remote":              {Op: ReadCommit, Remote: "origin"},
-		"a forced push":         {Op: PushCheckpoints, Remote: "origin", Revisions: []string{"+" + id + ":refs/heads/checkpoint/a"}},
-		"a deletion":            {Op: PushCheckpoints, Remote: "origin", Revisions: []string{":refs/heads/checkpoint/a"}},
-		"a push to main":        {Op: PushCheckpoints, Remote: "origin", Revisions: []string{id + ":refs/heads/main"}},
-		"a push by the config":  {Op: PushCheckpoints, Remote: "origin"},
-		"no value":              {Op: Init},
-		"another command":       {Op: "gc"},
+		"a flag for a revision":  {Op: ReadCommit, Revisions: []string{"--batch"}},
+		"an empty revision":      {Op: ReadCommit, Revisions: []string{""}},
+		"a path":                 {Op: ReadCommit, Paths: []string{"a"}},
+		"a remote":               {Op: ReadCommit, Remote: "origin"},
+		"a forced push":          {Op: PushCheckpoints, Remote: "origin", Revisions: []string{"+" + id + ":refs/heads/checkpoint/a"}},
+		"a deletion":             {Op: PushCheckpoints, Remote: "origin", Revisions: []string{":refs/heads/checkpoint/a"}},
+		"a forced push of a ref": {Op: PushCheckpoints, Remote: "origin", Revisions: []string{"+" + id + ":refs/checkpoints/a"}},
+		"a push to a tag":        {Op: PushCheckpoints, Remote: "origin", Revisions: []string{id + ":refs/tags/checkpoints/a"}},
+		"a push to main":         {Op: PushCheckpoints, Remote: "origin", Revisions: []string{id + ":refs/heads/main"}},
+		"a push by the config":   {Op: PushCheckpoints, Remote: "origin"},
+		"no value":               {Op: Init},
+		"another command":        {Op: "gc"},
 	} {
 		if args, err := writeTable[call.Op].arguments(call); err == nil {
 			t.Errorf("%s became %q", name, args)

@@ -5,42 +5,54 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 )
 
-// label is the subject of every checkpoint. Its last words keep CI from running on it.
-const label = "Unreviewed checkpoint [skip ci]"
-
 // build makes a job's checkpoint. Its first parent is the holding's commit. Then come the
 // commits of a working tree's staged versions, and last the previous checkpoint, if there is one.
-func (s *store) build(ctx context.Context, j *job, previous string) error {
-	var tree string
+func (s *store) build(ctx context.Context, j *job, previous string) (err error) {
+	var base git.Commit
 	var parents []string
 	if j.holding.Commit != "" {
-		base, err := s.git.Commit(ctx, j.holding.Commit)
-		if err != nil {
+		parents = []string{j.holding.Commit}
+		if base, err = s.git.Commit(ctx, j.holding.Commit); err != nil {
 			return err
 		}
-		tree, parents = base.Tree, []string{j.holding.Commit}
 	}
+	if j.contents, err = s.contentsOf(ctx, j, base); err != nil {
+		return err
+	}
+	if j.holding.Saving.TagObject != "" {
+		j.tip = j.holding.Commit
+		return nil
+	}
+	tree := base.Tree
 	if j.files != nil {
 		files, staged, err := s.writeTrees(ctx, j)
 		if err != nil {
 			return err
 		}
-		if s.holdsNothingNew(ctx, j, files, tree, previous) {
+		if s.holdsNothingNew(ctx, j, files, base.Tree, previous) {
 			j.Status = Unchanged
 			return nil
 		}
+		if len(staged) == conflictSides {
+			common, theirs, ours := staged[0], staged[1], staged[2]
+			j.contents.Conflict = [...]string{common, ours, theirs}
+		} else if staged[0] != base.Tree {
+			j.contents.Staged = staged[0]
+		}
 		onHead := slices.Clone(parents)
 		for _, version := range slices.Compact(staged) {
-			if version == files || version == tree {
+			if version == files || version == base.Tree {
 				continue
 			}
-			commit, err := s.commit(ctx, version, onHead, "The staged versions in "+j.Describe()+".")
+			commit, err := s.commit(ctx, version, onHead, checkpoint.StagedMessage(j.Describe()))
 			if err != nil {
 				return err
 			}
@@ -51,8 +63,7 @@ func (s *store) build(ctx context.Context, j *job, previous string) error {
 	if previous != "" && !slices.Contains(parents, previous) {
 		parents = append(parents, previous)
 	}
-	var err error
-	j.tip, err = s.commit(ctx, tree, parents, "converge-gate save made this of "+j.Describe()+". Nobody has reviewed or tested it.")
+	j.tip, err = s.commit(ctx, tree, parents, j.contents.Message(j.Describe()))
 	return err
 }
 
@@ -68,8 +79,8 @@ func (s *store) holdsNothingNew(ctx context.Context, j *job, files, head, previo
 	return err == nil && last.Tree == files && slices.Contains(last.Parents, j.holding.Commit)
 }
 
-// commit writes the object itself, so that no hook runs, nothing is signed, and no identity is needed.
-func (s *store) commit(ctx context.Context, tree string, parents []string, body string) (string, error) {
+// commit writes the object itself, unless it is signed, so that no identity is needed. No hook runs.
+func (s *store) commit(ctx context.Context, tree string, parents []string, message string) (string, error) {
 	if s.committer == "" {
 		who, err := s.git.Text(ctx, git.Call{Op: git.Committer})
 		if errors.As(err, new(*git.Failure)) {
@@ -79,10 +90,13 @@ func (s *store) commit(ctx context.Context, tree string, parents []string, body 
 		}
 		s.committer = who
 	}
+	if id := s.sign(ctx, tree, parents, message); id != "" {
+		return id, nil
+	}
 	lines := []string{"tree " + tree}
 	for _, parent := range parents {
 		lines = append(lines, "parent "+parent)
 	}
-	lines = append(lines, "author "+s.committer, "committer "+s.committer, "", label, "", body)
-	return s.git.Text(ctx, git.Call{Op: git.WriteCommit, Input: git.Lines(lines)})
+	lines = append(lines, "author "+s.committer, "committer "+s.committer, "", message)
+	return s.git.Text(ctx, git.Call{Op: git.WriteCommit, Input: strings.NewReader(strings.Join(lines, "\n"))})
 }

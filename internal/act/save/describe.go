@@ -1,6 +1,7 @@
 package save
 
 import (
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -31,16 +32,6 @@ func (h Holding) Describe() string {
 
 // restore returns the command that gets a checkpoint's work back, in a clone of the remote.
 func (j *job) restore() string {
-	fetch := "git fetch origin " + j.Branch + " && "
-	switch h := j.holding; {
-	case h.Kind == report.BranchHolding:
-		return fetch + words.Command("git", "branch", "--", "restored/"+h.ID.Name, "FETCH_HEAD~")
-	case h.Kind == report.StashHolding:
-		return fetch + words.Command("git", "stash", "apply", "FETCH_HEAD~")
-	case h.Kind != report.WorktreeHolding:
-		return fetch + words.Command("git", "switch", "--detach", "FETCH_HEAD~")
-	case h.Commit == "":
-		return fetch + "git switch --detach FETCH_HEAD"
-	}
-	return fetch + "git switch --detach FETCH_HEAD && " + words.Command("git", "reset", "-q", "HEAD~")
+	name, _ := checkpoint.ParseRef(j.Ref)
+	return words.Command("converge-gate", "restore", name.String())
 }

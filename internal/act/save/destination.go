@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
@@ -19,9 +20,9 @@ type destination struct {
 	finding.Destination
 	// pushTo is its name or its real URL, and readFrom the same for the repository that a push reaches.
 	pushTo, readFrom string
-	// urls are printable, and have no credentials.
-	urls []string
-	jobs []*job
+	// realURLs are where a push goes. urls are the same, printable and without credentials.
+	realURLs, urls []string
+	jobs           []*job
 }
 
 // destinationFor returns the store's destination for a holding's.
@@ -39,6 +40,7 @@ func (s *store) destinationFor(ctx context.Context, where finding.Destination) (
 	if err != nil {
 		return nil, err
 	}
+	d.realURLs = urls
 	for _, url := range urls {
 		d.urls = append(d.urls, words.Name(secret.RedactURL(url)))
 	}
@@ -56,42 +58,55 @@ func (s *store) resolve(ctx context.Context, d *destination) (urls []string, err
 		d.readFrom = d.pushTo
 		return []string{d.pushTo}, err
 	}
-	fetched, err := s.git.Text(ctx, git.Call{Op: git.FetchURL, Remote: d.Remote})
-	if err != nil {
-		return nil, err
-	}
 	pushed, err := s.git.Text(ctx, git.Call{Op: git.PushURLs, Remote: d.Remote})
 	urls = strings.Split(pushed, "\n")
 	d.pushTo, d.readFrom = d.Remote, d.Remote
+	mayDiffer := slices.ContainsFunc(s.config, func(c parse.Setting) bool { return c.Key == "pushurl" || c.Key == "pushinsteadof" })
+	if err != nil || !mayDiffer {
+		return urls, err
+	}
+	fetched, err := s.git.Text(ctx, git.Call{Op: git.FetchURL, Remote: d.Remote})
 	if !slices.Contains(urls, fetched) {
 		d.readFrom = urls[0]
 	}
 	return urls, err
 }
 
-// branchFor names a checkpoint. No branch can lie under another, so one named checkpoint is in the way.
-func (d *destination) branchFor(clone, leaf string) string {
-	if _, taken := d.Has["checkpoint"]; taken {
-		return "checkpoint-" + clone + "-" + leaf
+// address says under which name a job's checkpoint goes to a destination.
+func (s *store) address(ctx context.Context, j *job, d *destination) error {
+	name := checkpoint.Name{Clone: s.cloneName(), Leaf: j.holding.Saving.Leaf}
+	j.Remote, j.URLs, j.Ref, j.Status = words.Name(d.Remote), d.urls, name.Ref(), Planned
+	if s.options.Branches {
+		_, inTheWay := d.Has["checkpoint"]
+		j.Branch = name.Branch(inTheWay)
+		j.Ref = checkpoint.Full(j.Branch)
 	}
-	return "checkpoint/" + clone + "/" + leaf
+	j.AddsRefspec = words.Escape(s.missingRefspec(d, j.Ref))
+	if j.holding.Saving.TagObject != "" {
+		return s.admitTag(ctx, j)
+	}
+	return nil
 }
 
-// listBranches returns the commit of each branch that the destination has now.
-func (s *store) listBranches(ctx context.Context, d *destination) (map[string]string, error) {
-	var out strings.Builder
-	if err := s.git.Run(ctx, git.Call{Op: git.ListBranches, Remote: d.readFrom, Output: &out}); err != nil {
-		return nil, err
-	}
-	refs, err := parse.RemoteRefs(out.String())
+// previous returns a job's last checkpoint among the branches and checkpoints of a destination, or "".
+func (j *job) previous(refs map[string]string) string {
+	name, _ := checkpoint.Short(j.Ref)
+	return refs[name]
+}
+
+// listRefs returns the branches and checkpoints that the destination has now, in the form of its Has.
+func (s *store) listRefs(ctx context.Context, d *destination) (map[string]string, error) {
+	refs, err := read(ctx, s.git, git.Call{Op: git.ListDestination, Remote: d.readFrom}, parse.RemoteRefs)
 	now := map[string]string{}
 	for _, ref := range refs {
-		now[strings.TrimPrefix(ref.Name, "refs/heads/")] = ref.ID
+		if name, ok := checkpoint.Short(ref.Name); ok {
+			now[name] = ref.ID
+		}
 	}
 	return now, err
 }
 
-// published returns the commits of a destination's branches that are here.
+// published returns the commits of a destination's branches and checkpoints that are here.
 func (s *store) published(ctx context.Context, branches map[string]string) ([]string, error) {
 	objects, err := s.git.Describe(ctx, slices.Sorted(maps.Values(branches)))
 	var here []string

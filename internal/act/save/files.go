@@ -43,7 +43,7 @@ func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
 		s.stay(j, "its files could not be read: "+err.Error())
 		return false
 	}
-	w.carryOver(ctx, d.Has[j.Branch])
+	w.carryOver(ctx, j.previous(d.Has))
 	var held []finding.Withheld
 	needed := false
 	for _, c := range w.changes {

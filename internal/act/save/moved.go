@@ -4,27 +4,60 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// fetchMoved gets the commits of the branches that have moved since the last fetch, and writes no ref.
+// A movedBranch is a branch of a destination that is no longer where the last fetch found it.
+type movedBranch struct{ name, before string }
+
+// movedBranches leaves out the branches that are gone: what was deleted with its branch is pushed again.
+func (s *store) movedBranches(ctx context.Context, d *destination, now map[string]string) ([]movedBranch, error) {
+	before := map[string]string{}
+	maps.Copy(before, d.Has)
+	if d.Remote != "" {
+		// The reading has asked the remote, so only the tracking refs still say what the last fetch found.
+		home := "refs/remotes/" + d.Remote + "/"
+		lines, err := read(ctx, s.git, git.Call{Op: git.ListNamedRefs, Revisions: []string{home}}, parse.Lines)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range lines {
+			id, name, _ := strings.Cut(line, " "+home)
+			before[name] = id
+		}
+	}
+	var moved []movedBranch
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if now[name] != "" && now[name] != before[name] {
+			moved = append(moved, movedBranch{name, before[name]})
+		}
+	}
+	return moved, nil
+}
+
+// fetchMissing gets the commits of the branches that have moved since the last fetch, and writes no ref.
 // Only those show whether a branch went forward or was forced, perhaps to be rid of a secret.
 // It also gets the earlier checkpoints that are no longer here, so that the new ones can follow them.
-func (s *store) fetchMoved(ctx context.Context, d *destination, now map[string]string) error {
-	branches := slices.Sorted(maps.Keys(d.Has))
-	for _, j := range d.jobs {
-		branches = append(branches, j.Branch)
-	}
+func (s *store) fetchMissing(ctx context.Context, d *destination, now map[string]string, moved []movedBranch) error {
 	var ids, refs, missing []string
-	for _, branch := range branches {
-		if id := now[branch]; id != "" {
+	for _, branch := range moved {
+		ids = append(ids, now[branch.name])
+		refs = append(refs, checkpoint.Full(branch.name))
+	}
+	for _, j := range d.jobs {
+		if id := j.previous(now); id != j.previous(d.Has) && id != "" {
 			ids = append(ids, id)
-			refs = append(refs, "refs/heads/"+branch)
+			refs = append(refs, j.Ref)
 		}
+	}
+	if len(ids) == 0 {
+		return nil
 	}
 	objects, err := s.git.Describe(ctx, ids)
 	if err != nil {
@@ -43,13 +76,11 @@ func (s *store) fetchMoved(ctx context.Context, d *destination, now map[string]s
 	return nil
 }
 
-// holdForcedOff adds to a screening the commits that a target had at the last fetch, and that no branch has now.
-func (s *store) holdForcedOff(ctx context.Context, d *destination, now map[string]string, found screening) error {
+// holdForcedOff adds to a screening the commits that a moved branch had at the last fetch, and that the destination has no longer.
+func (s *store) holdForcedOff(ctx context.Context, d *destination, now map[string]string, moved []movedBranch, found screening) error {
 	var before []string
-	for _, target := range d.Targets {
-		if now[target] != "" && now[target] != d.Has[target] {
-			before = append(before, d.Has[target])
-		}
+	for _, branch := range moved {
+		before = append(before, branch.before)
 	}
 	// The tracking refs say nothing of another repository that a push URL names.
 	if len(before) == 0 || d.readFrom != d.Remote {
@@ -61,7 +92,7 @@ func (s *store) holdForcedOff(ctx context.Context, d *destination, now map[strin
 	}
 	dropped, err := read(ctx, s.git, git.Call{Op: git.ListHistory, Input: git.Lines(span)}, parse.History)
 	for _, c := range dropped {
-		found.held[c.ID] = append(found.held[c.ID], finding.Withheld{Name: words.Short(c.ID), Why: "a forced update took it off a target"})
+		found.held[c.ID] = append(found.held[c.ID], finding.Withheld{Name: words.Short(c.ID), Why: "a forced update took it off a branch"})
 	}
 	return err
 }

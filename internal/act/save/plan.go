@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -22,6 +23,8 @@ type job struct {
 	files *workingTree
 	// tip is the checkpoint's commit, once it is built.
 	tip string
+	// contents is what the checkpoint's message says of the work, once it is built.
+	contents checkpoint.Contents
 }
 
 func (j *job) fail(why string) {
@@ -57,7 +60,7 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, covers func(site s
 	for _, repo := range slices.Backward(found.Stores) {
 		planned := slices.ContainsFunc(p.stores, func(s *store) bool { return s.CommonDir == repo.CommonDir })
 		if len(jobs[repo.CommonDir]) > 0 && !planned {
-			s := &store{Store: repo, options: p.options, out: out}
+			s := newStore(repo, found.Report.Repository, p.options, out)
 			p.stores = append(p.stores, s)
 			s.plan(ctx, jobs[repo.CommonDir])
 		}
@@ -97,12 +100,8 @@ func (s *store) plan(ctx context.Context, jobs []*job) {
 // admit gives a job to its destination, unless the rules or its files hold all of it back.
 func (s *store) admit(ctx context.Context, j *job) {
 	saving := j.holding.Saving
-	switch {
-	case saving.Refusal != "":
+	if saving.Refusal != "" {
 		s.stay(j, saving.Refusal)
-		return
-	case saving.TagObject != "":
-		s.stay(j, "save pushes no tag, and this one has a message of its own")
 		return
 	}
 	d, err := s.destinationFor(ctx, saving.To)
@@ -110,7 +109,10 @@ func (s *store) admit(ctx context.Context, j *job) {
 		s.stay(j, err.Error())
 		return
 	}
-	j.Remote, j.URLs, j.Branch, j.Status = words.Name(d.Remote), d.urls, d.branchFor(s.cloneName(), saving.Leaf), Planned
+	if err := s.address(ctx, j, d); err != nil {
+		s.stay(j, err.Error())
+		return
+	}
 	if j.holding.Kind != report.WorktreeHolding {
 		j.Summary = j.findings[0].Summary
 	} else if !s.planFiles(ctx, j, d) {

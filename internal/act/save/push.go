@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret"
@@ -27,7 +28,7 @@ func (s *store) deliver(ctx context.Context, d *destination, progress func()) {
 		}
 	}
 	for jobs := range slices.Chunk(d.pending(), mostAtOnce) {
-		// A forge may refuse a whole push for one of its branches.
+		// A forge may refuse a whole push for one of its refs.
 		if refused := s.push(ctx, d, jobs); len(jobs) > 1 {
 			for _, j := range refused {
 				s.push(ctx, d, []*job{j})
@@ -35,6 +36,11 @@ func (s *store) deliver(ctx context.Context, d *destination, progress func()) {
 		}
 		if len(d.pending()) > 0 {
 			progress()
+		}
+	}
+	if err := s.trackInMirror(ctx, d); err != nil {
+		for _, j := range d.jobs {
+			j.fail("the push could not be recorded in a tracking ref: " + err.Error())
 		}
 	}
 }
@@ -45,19 +51,23 @@ func (d *destination) pending() []*job {
 
 // prepare leaves the jobs pending that are ready to be pushed. An error is about all of them.
 func (s *store) prepare(ctx context.Context, d *destination) error {
-	now, err := s.listBranches(ctx, d)
+	now, err := s.listRefs(ctx, d)
 	if err != nil {
 		return err
 	}
 	if err := s.keepSeed(); err != nil {
 		return err
 	}
-	if err := s.fetchMoved(ctx, d, now); err != nil {
+	moved, err := s.movedBranches(ctx, d, now)
+	if err != nil {
+		return err
+	}
+	if err := s.fetchMissing(ctx, d, now, moved); err != nil {
 		return err
 	}
 	var tips []string
 	for _, j := range d.jobs {
-		if err := s.build(ctx, j, now[j.Branch]); err != nil {
+		if err := s.build(ctx, j, j.previous(now)); err != nil {
 			j.fail(err.Error())
 		} else if j.Status == Planned {
 			tips = append(tips, j.tip)
@@ -67,15 +77,25 @@ func (s *store) prepare(ctx context.Context, d *destination) error {
 	if err != nil {
 		return err
 	}
-	if err := s.holdForcedOff(ctx, d, now, found); err != nil {
+	if err := s.holdForcedOff(ctx, d, now, moved, found); err != nil {
 		return err
 	}
 	for _, j := range d.pending() {
 		if held := found.withheld(j.tip); len(held) > 0 {
 			j.fail("held back, since the files or the remote have changed and it would now publish " + finding.ListWithheld(held))
-		} else if err := s.uploadLFS(ctx, d, gather(found, found.large, j.tip)); err != nil {
+		}
+	}
+	// Nothing leaves this machine before the hook has agreed, not an LFS object either.
+	if err := s.askHook(ctx, d, now, found); err != nil {
+		return err
+	}
+	for _, j := range d.pending() {
+		if err := s.uploadLFS(ctx, d, gather(found, found.large, j.tip)); err != nil {
 			j.fail(err.Error())
 		}
+	}
+	if ready := d.pending(); len(ready) > 0 {
+		return s.addRefspec(ctx, d, ready[0].Ref)
 	}
 	return nil
 }
@@ -90,6 +110,9 @@ func (s *store) uploadLFS(ctx context.Context, d *destination, oids []string) er
 	return nil
 }
 
+// object returns the id that a job's ref is to point to. An annotated tag is its own checkpoint.
+func (j *job) object() string { return cmp.Or(j.holding.Saving.TagObject, j.tip) }
+
 // push gives each job its result, and returns those that were refused.
 func (s *store) push(ctx context.Context, d *destination, jobs []*job) (refused []*job) {
 	call := git.Call{Op: git.PushCheckpoints, Remote: d.pushTo}
@@ -97,13 +120,13 @@ func (s *store) push(ctx context.Context, d *destination, jobs []*job) (refused 
 		call.Op = git.PushCheckpointsToURL
 	}
 	for _, j := range jobs {
-		call.Revisions = append(call.Revisions, j.tip+":refs/heads/"+j.Branch)
+		call.Revisions = append(call.Revisions, j.object()+":"+j.Ref)
 	}
 	out, err := s.git.Text(ctx, call)
 	taken := countTaken(out)
 	for i, j := range jobs {
 		if taken[call.Revisions[i]] >= len(d.urls) {
-			j.Status, j.Error, j.Commit, j.Restore = Saved, "", j.tip, j.restore()
+			j.Status, j.Error, j.Commit, j.Restore = Saved, "", j.object(), j.restore()
 			continue
 		}
 		j.fail(whyRefused(call.Revisions[i], out, err))
@@ -134,6 +157,9 @@ func whyRefused(refspec, porcelain string, err error) string {
 	why := "the push failed"
 	if _, rest, ok := strings.Cut(porcelain, "!\t"+refspec+"\t"); ok {
 		why, _, _ = strings.Cut(rest, "\n")
+	}
+	if strings.HasPrefix(why, "[remote rejected]") && strings.Contains(refspec, ":"+checkpoint.Prefix) {
+		why += " (if this host takes only branches, save with --branches, or set checkpoint-branches = true in .converge-gate.toml)"
 	}
 	return secret.Redact(why) + ": " + failure.Stderr
 }

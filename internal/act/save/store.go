@@ -13,11 +13,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/configfile"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
 )
 
 // seedFile, in the shared git directory, holds the random text from which a clone's checkpoints get their name.
@@ -37,6 +39,25 @@ type store struct {
 	destinations []*destination
 	// committer is the identity line of the commits that are made, once one is.
 	committer string
+	signing   signing
+	// stashMessages has the message of each stash entry by its id, once one was needed.
+	stashMessages map[string]string
+}
+
+// newStore returns the store of one of the repositories that a reading of a clone found.
+func newStore(repo finding.Store, clone report.Repository, o Options, out *Repository) *store {
+	o.Branches = o.Branches || wantsBranches(clone.Config, clone.UserConfig)
+	return &store{Store: repo, options: o, out: out}
+}
+
+// wantsBranches returns checkpoint-branches from the first config file that has that key.
+func wantsBranches(files ...*report.Config) bool {
+	for _, file := range files {
+		if file != nil && len(file.Values[configfile.CheckpointBranches]) > 0 {
+			return file.Values[configfile.CheckpointBranches][0] == "true"
+		}
+	}
+	return false
 }
 
 // open finds out all that does not depend on a holding.
@@ -47,7 +68,7 @@ func (s *store) open(ctx context.Context) (err error) {
 		return errors.New("git does not trust this repository, whose hooks and filters a save would run: " +
 			"run it as the owner, or add the repository to safe.directory")
 	}
-	if s.config, err = readConfig(ctx, s.git); err != nil {
+	if s.config, err = read(ctx, s.git, git.Call{Op: git.ListSettings}, parse.ReadConfig); err != nil {
 		return err
 	}
 	shallow, err := readIfThere(s.CommonDir + "/shallow")
@@ -87,7 +108,7 @@ func (s *store) cloneName() string {
 	return fmt.Sprintf("%x", sum[:5])
 }
 
-// keepSeed lets the next save find the same branches.
+// keepSeed lets the next save find the same checkpoints.
 func (s *store) keepSeed() error {
 	name := filepath.FromSlash(s.CommonDir + "/" + seedFile)
 	if kept, err := readIfThere(name); err != nil || kept != "" {

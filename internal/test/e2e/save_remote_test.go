@@ -75,7 +75,7 @@ func TestSaveNeverWaitsForAPassword(t *testing.T) {
 func TestSaveGivesUpOnAHookThatHangs(t *testing.T) {
 	w := newWorld(t, program+threeHoldings+`program .git/hooks/pre-push 'sleep 600'`)
 	plan := w.planSave(git.RunnerFunc(func(ctx context.Context, repo git.Repository, call git.Call) error {
-		if call.Op == git.PushCheckpoints {
+		if call.Op == git.RunPrePushHook {
 			return git.Launcher{Timeout: 200 * time.Millisecond}.Run(ctx, repo, call)
 		}
 		return git.Launcher{}.Run(ctx, repo, call)

@@ -54,6 +54,8 @@ func (w world) untouchedBySave() map[string]string {
 			delete(state, path)
 		}
 	}
+	delete(state, "/ws/.git/config")
+	state["config"] = w.In(w.Root, `grep -v 'fetch = +refs/checkpoints/' "$CLONE/.git/config"`)
 	state["refs"] = w.In(w.Root, `git --git-dir="$CLONE/.git" --work-tree=. for-each-ref | grep -v /checkpoint || true`)
 	return state
 }
@@ -67,7 +69,8 @@ func (w world) onlyCheckpointsChanged(before []tip) {
 			continue
 		}
 		subject := w.In(now.gitDir, "git log -1 --format=%s "+now.id)
-		if !strings.HasPrefix(now.ref, "refs/heads/checkpoint") || subject != "Unreviewed checkpoint [skip ci]" {
+		isTag := strings.Contains(now.ref, "/tag-")
+		if !strings.HasPrefix(now.ref, "refs/checkpoints/") || !isTag && subject != "[skip ci] Unreviewed checkpoint" {
 			w.t.Errorf("%s was pushed, with the subject %q", now.ref, subject)
 		}
 	}
@@ -85,26 +88,26 @@ func TestSaveConverges(t *testing.T) {
 		"every kind of change": `cd "$TREE"; echo WORK1 >notes.txt; chmod +x notes.txt; mkdir -p deep/er; echo WORK2 >deep/er/new
 			rm -r src; ln -s deep src; echo WORK3 >intended; git add -N intended; echo WORK4 >gone; git add gone; rm gone
 			echo WORK5 >"$(printf 'odd\n:(name')"`,
-		"a directory for a file":    `rm notes.txt; mkdir notes.txt; echo WORK1 >notes.txt/a; rm -r src; echo WORK2 >src`,
-		"no longer tracked":         `git rm -q --cached notes.txt src/main.txt; echo WORK1 >notes.txt; ignore src/; echo IGNORED >src/main.txt`,
-		"staged, then undone":       `echo WORK1 >notes.txt; git add notes.txt; seq 1 20 >notes.txt`,
-		"line ends that git stores": `commit .gitattributes '* text=auto'; publish; printf 'WORK1\r\n' >new`,
-		"a conflict":                `echo WORK1 >notes.txt; git stash -q; commit notes.txt WORK2; git stash pop -q >/dev/null || echo WORK3 >notes.txt`,
-		"a gone directory":          `cd "$TREE"; echo WORK1 >a; git add a; cd ..; rm -rf a`,
-		"a container's worktree":    `cd "$TREE"; commit a WORK1; echo WORK2 >b; containerize "$TREE"`,
-		"core.worktree":             `echo WORK1 >b; git config core.worktree /container/ws`,
-		"an unborn HEAD":            `cd "$TREE"; git checkout -q --orphan fresh; echo WORK1 >a; git add a; echo WORK2 >a`,
-		"a sparse checkout":         `commit docs/a 1; publish; git sparse-checkout set --cone --sparse-index docs; mkdir other; echo WORK1 >other/new`,
-		"a submodule":               withSubmodule + `echo WORK1 >a; cd lib; commit b WORK2; echo WORK3 >lib.txt`,
-		"many trees on one HEAD":    `for n in 1 2 3 4 5; do git worktree add -q --detach .wt/w$n; echo WORK$n >.wt/w$n/notes.txt; done # WORK1 WORK5`,
-		"names that look alike":     `for b in a/b a-b A-B; do git checkout -q -b $b main; commit f $b; done; commit f WORK1`,
-		"no identity":               `git config user.name ''; git config user.email ''; git config user.useConfigOnly true; echo WORK1 >new`,
-		"a shallow clone":           reclone + `reclone --depth 1` + everyKind,
-		"a partial clone":           reclone + `git -C "$FORGE" config uploadpack.allowFilter true; reclone --filter=blob:none` + everyKind,
-		"a mirror":                  `git config remote.origin.mirror true` + everyKind,
-		"only a sibling bare":       `git remote remove origin; git clone -q --bare . ../.bare` + everyKind,
-		"a branch named checkpoint": `git push -q origin main:checkpoint` + everyKind,
-		"a merge":                   conflict + `git merge -q main >/dev/null || echo WORK3 >>notes.txt`,
+		"a directory for a file":     `rm notes.txt; mkdir notes.txt; echo WORK1 >notes.txt/a; rm -r src; echo WORK2 >src`,
+		"no longer tracked":          `git rm -q --cached notes.txt src/main.txt; echo WORK1 >notes.txt; ignore src/; echo IGNORED >src/main.txt`,
+		"staged, then undone":        `echo WORK1 >notes.txt; git add notes.txt; seq 1 20 >notes.txt`,
+		"line ends that git stores":  `commit .gitattributes '* text=auto'; publish; printf 'WORK1\r\n' >new`,
+		"a conflict":                 `echo WORK1 >notes.txt; git stash -q; commit notes.txt WORK2; git stash pop -q >/dev/null || echo WORK3 >notes.txt`,
+		"a gone directory":           `cd "$TREE"; echo WORK1 >a; git add a; cd ..; rm -rf a`,
+		"a container's worktree":     `cd "$TREE"; commit a WORK1; echo WORK2 >b; containerize "$TREE"`,
+		"core.worktree":              `echo WORK1 >b; git config core.worktree /container/ws`,
+		"an unborn HEAD":             `cd "$TREE"; git checkout -q --orphan fresh; echo WORK1 >a; git add a; echo WORK2 >a`,
+		"a sparse checkout":          `commit docs/a 1; publish; git sparse-checkout set --cone --sparse-index docs; mkdir other; echo WORK1 >other/new`,
+		"a submodule":                withSubmodule + `echo WORK1 >a; cd lib; commit b WORK2; echo WORK3 >lib.txt`,
+		"many trees on one HEAD":     `for n in 1 2 3 4 5; do git worktree add -q --detach .wt/w$n; echo WORK$n >.wt/w$n/notes.txt; done # WORK1 WORK5`,
+		"names that look alike":      `for b in a/b a-b A-B; do git checkout -q -b $b main; commit f $b; done; commit f WORK1`,
+		"no identity":                `git config user.name ''; git config user.email ''; git config user.useConfigOnly true; echo WORK1 >new`,
+		"a shallow clone":            reclone + `reclone --depth 1` + everyKind,
+		"a partial clone":            reclone + `git -C "$FORGE" config uploadpack.allowFilter true; reclone --filter=blob:none` + everyKind,
+		"a mirror":                   `git config remote.origin.mirror true` + everyKind,
+		"only a sibling bare":        `git remote remove origin; git clone -q --bare . ../.bare` + everyKind,
+		"a branch named checkpoints": `git push -q origin main:checkpoints` + everyKind,
+		"a merge":                    conflict + `git merge -q main >/dev/null || echo WORK3 >>notes.txt`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, script)
@@ -137,7 +140,7 @@ func TestAFreshCloneGetsTheWorkBack(t *testing.T) {
 	}, restored)
 }
 
-func TestLaterSavesMoveOneBranchForward(t *testing.T) {
+func TestLaterSavesMoveOneRefForward(t *testing.T) {
 	w := newWorld(t, `cd "$TREE"; commit a WORK1; echo WORK2 >b`)
 	w.save(0)
 	first := w.remoteTips()
@@ -146,17 +149,17 @@ func TestLaterSavesMoveOneBranchForward(t *testing.T) {
 	w.Sh(`git commit -q --amend -m again; echo WORK3 >b`)
 	w.save(0)
 	// The earlier checkpoints may be gone from this clone.
-	w.Sh(`git for-each-ref --format='delete %(refname)' refs/remotes/origin/checkpoint | git update-ref --stdin
+	w.Sh(`git for-each-ref --format='delete %(refname)' refs/remotes/origin/checkpoints | git update-ref --stdin
 		git reflog expire --expire=now --all; git gc -q --prune=now; echo WORK4 >b`)
 	w.save(0)
-	w.equal("the number of branches", len(first), len(w.remoteTips()))
+	w.equal("the number of refs", len(first), len(w.remoteTips()))
 	w.onlyCheckpointsChanged(first)
 	w.pushedAllBut("WORK1 WORK2 WORK3 WORK4")
 	w.expect(w.check(gate.Options{}), report.Converged)
 
 	w.In(w.Root, `cp -R "$CLONE" copy; rm -rf copy/.claude copy/.git/worktrees; echo x >copy/new; echo y >"$CLONE/new"`)
 	mine, copied := w.save(0), w.save(0, w.Root+"/copy")
-	if a, b := mine.Repositories[0].Checkpoints[0].Branch, copied.Repositories[0].Checkpoints[0].Branch; a == b {
+	if a, b := mine.Repositories[0].Checkpoints[0].Ref, copied.Repositories[0].Checkpoints[0].Ref; a == b {
 		t.Errorf("two clones share %s", a)
 	}
 }
@@ -172,7 +175,7 @@ func TestACheckpointProvesOnlyWhatItHas(t *testing.T) {
 		"a file that came back":  {`mkdir -p src; echo back >src/main.txt`, "src/main.txt"},
 		"another staged version": {`echo staged >notes.txt; git add notes.txt; echo edited >notes.txt`, "notes.txt"},
 		"another HEAD":           {`git commit -q --allow-empty -m next; publish`, "new notes.txt src/main.txt"},
-		"a deleted checkpoint": {`git -C "$FORGE" for-each-ref --format='delete %(refname)' refs/heads/checkpoint | git -C "$FORGE" update-ref --stdin
+		"a deleted checkpoint": {`git -C "$FORGE" for-each-ref --format='delete %(refname)' refs/checkpoints | git -C "$FORGE" update-ref --stdin
 			git fetch -q --prune`, "new notes.txt src/main.txt"},
 		"a remote inside": {`mv "$FORGE" "$CLONE/.git/inner"; git remote set-url origin "$CLONE/.git/inner"`, "new notes.txt src/main.txt"},
 	} {
@@ -208,7 +211,7 @@ func TestSaveAsksFirst(t *testing.T) {
 		w.equal("the exit code of "+args[0], 2, w.Gate(w.Clone, append([]string{"save", "--yes"}, args...)...).Exit)
 	}
 	w.equal("the world", before, w.snapshot(w.Root))
-	w.contains(w.Gate(w.Clone, "save", "--yes").Stdout, "still at risk: 1 checkpoint pushed", "git fetch origin checkpoint/", "Transcript: ")
+	w.contains(w.Gate(w.Clone, "save", "--yes").Stdout, "still at risk: 1 checkpoint pushed", "converge-gate restore ", "Transcript: ")
 }
 
 func TestAnEmptySaveWritesNothing(t *testing.T) {
@@ -249,6 +252,6 @@ func TestDoctorListsTheCheckpointsThatHaveLanded(t *testing.T) {
 			w.Sh(f.Command)
 		}
 	}
-	left := w.In(w.Forge, `git for-each-ref --format='%(refname:lstrip=4)' refs/heads/checkpoint`)
+	left := w.In(w.Forge, `git for-each-ref --format='%(refname:lstrip=3)' refs/checkpoints`)
 	w.equal("what is left", "branch-open\nfiles\nstash-"+w.Sh("git rev-parse stash@{0}")[:10], left)
 }

@@ -102,15 +102,15 @@ func Find(t *inquiry.Task, f *forest.Forest, commits *reach.Result) List {
 			madeBySave := name.Clone != ""
 			list = append(list, candidate{
 				RemoteBranch: b, leaf: name.Leaf, madeBySave: madeBySave, commit: c, listed: got.Answer, objects: objects,
-				mayLackLFSObjects: UsesLFS(f) && !madeBySave,
+				mayLackLFSObjects: usesLFS(f) && !madeBySave,
 			})
 		}
 	}
 	return list
 }
 
-// UsesLFS reports whether Git LFS has stored anything for the repository.
-func UsesLFS(f *forest.Forest) bool {
+// usesLFS reports whether Git LFS has stored anything for the repository.
+func usesLFS(f *forest.Forest) bool {
 	return f.Root.Admin.Has("lfs") || f.Config.Value.Get("lfs", "", "storage") != ""
 }
 

@@ -1,12 +1,7 @@
 package reach
 
 import (
-	"path"
-	"slices"
-	"strings"
-
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
@@ -60,28 +55,3 @@ func (r *Result) Has(ref string) bool { return r.repo.refs.has(ref) }
 
 // Refs returns all the refs, in git's order.
 func (r *Result) Refs() []parse.Ref { return r.repo.refs.Value }
-
-// Clashes reports whether an existing ref prevents git from creating a ref of this name. For example,
-// refs/heads/a and refs/heads/a/b cannot both exist.
-func (r *Result) Clashes(ref string) bool {
-	for dir := range paths.Upward(path.Dir(ref)) {
-		if r.Has(dir) {
-			return true
-		}
-	}
-	refs := r.repo.refs.Value
-	i, _ := slices.BinarySearchFunc(refs, ref+"/", func(have parse.Ref, name string) int { return strings.Compare(have.Name, name) })
-	return i < len(refs) && strings.HasPrefix(refs[i].Name, ref+"/")
-}
-
-// FastForward reports whether a commit is known to be pushable without force to the remote branch behind a
-// tracking ref.
-func (r *Result) FastForward(commit, tracking string) bool {
-	target := r.repo.refs.byName[tracking].ID
-	// If the tracking ref is in doubt, the remote's branch may be anywhere. And if the push moved nothing, it
-	// would not renew the ref.
-	if !r.repo.records.Current(tracking) {
-		return false
-	}
-	return target == "" || target == commit || r.ranges.local.HasAncestor(commit, target) || r.ranges.notOnDefault.HasAncestor(commit, target)
-}

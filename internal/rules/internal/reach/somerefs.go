@@ -1,14 +1,11 @@
 package reach
 
 import (
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
-	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
@@ -56,14 +53,6 @@ func patternsForOneWorktree(f *forest.Forest, scope Scope, options Options) []st
 		return nil
 	}
 	patterns := slices.Concat(perWorktree, []string{own, "refs/stash", "refs/remotes/pull", "refs/pipelines"})
-	// To push the branch, the gate must know which other refs its name could mean, such as a tag of the same
-	// name, and which it would clash with, such as origin/a for the branch a/b.
-	for _, prefix := range []string{"refs/", "refs/tags/", "refs/remotes/"} {
-		patterns = append(patterns, exactPattern(prefix+branch))
-	}
-	for dir := range paths.Upward(path.Dir(branch)) {
-		patterns = append(patterns, exactPattern(home+dir))
-	}
 	upstream := strings.TrimPrefix(config.Get("branch", branch, "merge"), "refs/heads/")
 	checkpoints := []string{"checkpoint*", "checkpoint*/**"}
 	for _, name := range slices.Concat([]string{branch, upstream, "HEAD", "main", "master"}, checkpoints, evidence.UsualTargets()) {
@@ -72,15 +61,6 @@ func patternsForOneWorktree(f *forest.Forest, scope Scope, options Options) []st
 		}
 	}
 	return patterns
-}
-
-// exactPattern returns a "git for-each-ref" pattern that matches one ref, and not the refs under it. A
-// plain refs/tags/v1 would also match refs/tags/v1/rc, but refs/tags/v\1 does not, because a backslash
-// turns the pattern into a glob. Git reads every ref that starts with the text before the backslash, so
-// the backslash goes as late as possible.
-func exactPattern(ref string) string {
-	_, last := utf8.DecodeLastRuneInString(ref)
-	return ref[:len(ref)-last] + `\` + ref[len(ref)-last:]
 }
 
 // sameAsWithAllRefs reports whether a result from only some refs is the one that all refs would give.
