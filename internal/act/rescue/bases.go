@@ -3,7 +3,6 @@ package rescue
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,10 +18,6 @@ func (repo *repository) remote() (finding.Remote, bool) {
 	}
 	return repo.store.Remotes[i], true
 }
-
-var redactions = regexp.MustCompile(`\[redacted\]@|[?#]\[redacted\]`)
-
-func cloneURL(m finding.Remote) string { return redactions.ReplaceAllString(m.URL, "") }
 
 // A basis is what a bundle leaves to the remote.
 type basis struct {

@@ -14,13 +14,13 @@ import (
 
 // bundle writes and verifies the bundle of the repository's refs.
 func (repo *repository) bundle(ctx context.Context) (Bundle, error) {
-	b := Bundle{File: BundleFile, Site: repo.site, Submodule: repo.store.Submodule, RestoredTo: "."}
-	if b.Submodule != "" {
-		name := repo.directories.take("submodule-" + b.Submodule)
+	b := Bundle{File: BundleFile, Repository: repo.label, Site: repo.site, Submodule: repo.store.Submodule, RestoredTo: "."}
+	if repo.wipe != nil || b.Submodule != "" {
+		name := repo.directories.take(repo.wishedName())
 		b.File, b.RestoredTo = name+".bundle", restoredDir+name
 	}
 	if m, ok := repo.remote(); ok {
-		b.Remote = words.Name(cloneURL(m))
+		b.Remote = words.Name(repo.urls[m.Name])
 	}
 	bases, err := repo.bases(ctx)
 	if err != nil {
@@ -51,6 +51,14 @@ func (repo *repository) bundle(ctx context.Context) (Bundle, error) {
 	}
 	repo.out.keep(b.File)
 	return b, nil
+}
+
+// wishedName names the bundle of a repository that is restored into a clone of its own.
+func (repo *repository) wishedName() string {
+	if repo.store.Submodule != "" {
+		return "submodule-" + repo.store.Submodule
+	}
+	return "repository-" + repo.label
 }
 
 // pack writes the header itself, since git bundle create takes a shallow commit

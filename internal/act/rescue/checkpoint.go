@@ -17,6 +17,10 @@ type tree struct {
 	name string
 	// The refs that were made. staged and conflicts may be empty.
 	files, staged, conflicts string
+	// sides are the trees of the base, our side and their side of the conflicts.
+	sides [3]string
+	// private are the saved files that only their owner can read.
+	private []string
 	// allStaged is set when the index has the same content as the files.
 	allStaged bool
 	// converted is set when an attribute would make a checkout alter a saved file.

@@ -85,7 +85,7 @@ func TestOutputDirectoriesThatAreRefused(t *testing.T) {
 func TestAnEmptyDirectoryBehindASymlinkWillDo(t *testing.T) {
 	x := start(t, `echo x >new; mkdir "$ROOT/disk"; ln -s disk "$ROOT/out"`)
 	x.same("the directory", x.Root+"/disk", x.saveReport(x.check()).Directory)
-	x.same("its files", "RESTORE.md\nwork.bundle", x.In(x.Root, "LC_ALL=C ls -A disk"))
+	x.same("its files", "RESTORE.md\nmanifest.json\nwork.bundle", x.In(x.Root, "LC_ALL=C ls -A disk"))
 }
 
 func TestTheSizeLimit(t *testing.T) {

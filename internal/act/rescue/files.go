@@ -90,6 +90,9 @@ func (t *tree) readPath(ctx context.Context, rel string, staged entry) (entry, e
 	if info.Mode()&0o100 != 0 || !hasExecutableBit && staged.mode == executableMode {
 		e.mode = executableMode
 	}
+	if hasExecutableBit && info.Mode()&0o077 == 0 {
+		t.private = append(t.private, rel)
+	}
 	for range 3 {
 		e.id, err = t.readFile(ctx, rel)
 		if !errors.Is(err, errResized) {

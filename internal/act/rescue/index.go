@@ -66,14 +66,7 @@ func (t *tree) findIntended(ctx context.Context) error {
 	if err != nil || !slices.ContainsFunc(t.paths, func(rel string) bool { return t.index.byPath[rel].id == empty }) {
 		return err
 	}
-	// The working tree's own config may name more filters than the clone's.
-	q := probe.Question{Op: probe.Config, GitDir: t.gitDir, Path: t.dir}
-	config, err := ask(ctx, t.repo, q, parse.ReadConfig)
-	if err != nil {
-		return err
-	}
-	q.Op, q.Filters = probe.Status, probe.ListOf(config.Subsections("filter")...)
-	status, err := ask(ctx, t.repo, q, parse.ReadStatus)
+	status, err := t.status(ctx)
 	for _, c := range status.Changes {
 		if c.Unstaged == 'A' {
 			t.index.intended = append(t.index.intended, c.Path)
@@ -81,6 +74,17 @@ func (t *tree) findIntended(ctx context.Context) error {
 	}
 	slices.Sort(t.index.intended)
 	return err
+}
+
+func (t *tree) status(ctx context.Context) (parse.Status, error) {
+	// The working tree's own config may name more filters than the clone's.
+	q := probe.Question{Op: probe.Config, GitDir: t.gitDir, Path: t.dir}
+	config, err := ask(ctx, t.repo, q, parse.ReadConfig)
+	if err != nil {
+		return parse.Status{}, err
+	}
+	q.Op, q.Filters = probe.Status, probe.ListOf(config.Subsections("filter")...)
+	return ask(ctx, t.repo, q, parse.ReadStatus)
 }
 
 // writeStages returns a tree with a directory for each side of the conflicts.
@@ -91,9 +95,31 @@ func (t *tree) writeStages(ctx context.Context) (string, error) {
 		removals = append(removals, t.repo.git.removal(e.path))
 		entries = append(entries, entry{e.mode, e.id, "0", sides[e.stage] + e.path})
 	}
+	if err := t.writeSides(ctx); err != nil {
+		return "", err
+	}
 	id, err := t.repo.git.writeText("blob", indexInfo(append(removals, t.index.unmerged...)))
 	if err != nil {
 		return "", err
 	}
 	return t.repo.git.writeTree(ctx, append(entries, entry{fileMode, id, "0", stagesFile}))
+}
+
+// writeSides finds the ids of the directories base, ours and theirs in the tree of writeStages.
+func (t *tree) writeSides(ctx context.Context) (err error) {
+	for i, stage := range []string{"1", "2", "3"} {
+		var side []entry
+		for _, e := range t.index.unmerged {
+			if e.stage == stage {
+				side = append(side, entry{e.mode, e.id, "0", e.path})
+			}
+		}
+		if len(side) == 0 {
+			continue
+		}
+		if t.sides[i], err = t.repo.git.writeTree(ctx, side); err != nil {
+			return err
+		}
+	}
+	return nil
 }

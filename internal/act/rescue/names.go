@@ -30,9 +30,9 @@ func (taken names) take(wish string) string {
 }
 
 // siteName returns the short, raw name of a site.
-func (x *run) siteName(site string) string {
-	if site == "." {
+func (x *checkout) siteName(site string) string {
+	if site == "." && x.wipe == nil {
 		return "clone"
 	}
-	return path.Base(cmp.Or(x.siteDirs[site], site))
+	return path.Base(cmp.Or(x.siteDir(site), site))
 }

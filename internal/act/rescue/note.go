@@ -39,11 +39,18 @@ func (r Result) Headline() string {
 		refs += len(b.Refs)
 	}
 	saved := "saved " + words.Count(refs, "ref") + " in " + words.Count(len(r.Bundles), "bundle")
+	if r.Searched != "" {
+		saved = "saved " + words.Count(len(r.Bundles), "repository")
+	}
 	switch {
-	case refs == 0 && r.Complete():
+	case r.Directory == "" && r.Complete() && r.leavesIgnoredFiles():
+		return "nothing to rescue but ignored files, which are left out, so nothing was written"
+	case r.Directory == "" && r.Complete():
 		return "nothing to rescue, so nothing was written"
-	case refs == 0:
+	case r.Directory == "":
 		saved = "nothing was written"
+	case r.Complete() && r.leavesIgnoredFiles():
+		return saved + ", and left ignored files out"
 	case r.Complete():
 		return saved
 	}
@@ -52,6 +59,9 @@ func (r Result) Headline() string {
 
 // Where says where the restore commands are to be run.
 func (r Result) Where() string {
+	if r.Searched != "" {
+		return "an empty directory"
+	}
 	if len(r.Bundles) > 0 && r.Bundles[0].Submodule == "" && r.Bundles[0].Remote == "" {
 		const sha256Digits = 64
 		if len(r.Bundles[0].Refs[0].Object) == sha256Digits {
@@ -63,11 +73,14 @@ func (r Result) Where() string {
 }
 
 func (b Bundle) lines() []string {
-	title := b.File + " (" + humanize.IBytes(uint64(b.Bytes)) + "), of " + place(b.Site, b.Submodule)
+	title := b.File + " (" + humanize.IBytes(uint64(b.Bytes)) + "), of " + placeIn(b.Repository, b.Site, b.Submodule)
 	if b.Remote != "" {
 		title += ", for a clone of " + b.Remote
 	}
 	all := []string{title}
+	if b.Repository != "" {
+		return all // a recursive rescue has every branch and tag, which are too many to list
+	}
 	for _, r := range b.Refs {
 		all = append(all, "  "+r.Ref+": "+r.Describe())
 	}
@@ -100,8 +113,11 @@ func (r Result) sections() []section {
 func Text(w io.Writer, r Result, style reporttext.Style) error {
 	p := &reporttext.Page{Style: style}
 	lead := reporttext.Span{Text: "complete: ", Colour: reporttext.Green}
-	if !r.Complete() {
+	switch {
+	case !r.Complete():
 		lead = reporttext.Span{Text: "incomplete: ", Colour: reporttext.Yellow}
+	case len(r.LeftOut) > 0:
+		lead = reporttext.Span{Text: "done: "}
 	}
 	p.Wrap(lead, "  ", r.Headline())
 	for _, s := range r.sections() {
@@ -113,13 +129,10 @@ func Text(w io.Writer, r Result, style reporttext.Style) error {
 		}
 	}
 	if r.Directory != "" {
-		p.Heading("To restore it, run this at the top of " + r.Where())
-		p.Line("  RESCUE=" + words.Command(r.Directory))
-		for _, command := range r.Restore {
-			p.Line("  " + command)
-		}
+		p.Heading("To restore it, run this in " + r.Where())
+		p.Line("  " + words.Command("converge-gate", "restore", r.Directory))
 		p.Line("")
-		p.Spans(reporttext.Span{Text: "Note: " + r.Directory + "/" + r.Note, Colour: reporttext.Faint})
+		p.Spans(reporttext.Span{Text: "To do it with git alone, see " + words.Name(r.Directory+"/"+r.Note), Colour: reporttext.Faint})
 	}
 	return p.Print(w)
 }
@@ -128,13 +141,15 @@ func Text(w io.Writer, r Result, style reporttext.Style) error {
 func note(r Result, steps []step) string {
 	var b strings.Builder
 	b.WriteString("# Rescued work\n\nconverge-gate rescue " + r.Headline() + ". The bundles hold file contents that nobody has reviewed.\n")
+	b.WriteString("\nTo bring the work back, run this in " + r.Where() + ". It shows its plan first, and overwrites nothing.\n\n" +
+		"    converge-gate restore PATH-OF-THIS-DIRECTORY\n")
 	for _, s := range r.sections() {
 		b.WriteString("\n## " + s.title + "\n\n")
 		for _, line := range s.lines {
 			b.WriteString("    " + line + "\n")
 		}
 	}
-	b.WriteString("\n## Restore\n\nSet `RESCUE` to the absolute path of this directory, then run this at the top of " + r.Where() + ".\n" +
+	b.WriteString("\n## Restore with git alone\n\nSet `RESCUE` to the absolute path of this directory, then run this at the top of " + r.Where() + ".\n" +
 		"Branches come back under `rescued/`, stash entries on the stash, and each working tree as a new worktree under `" + restoredDir + "`.\n\n```sh\n")
 	for _, s := range steps {
 		b.WriteString(s.join(" &&\n  ") + "\n")

@@ -22,8 +22,8 @@ func (e UsageError) Error() string { return string(e) }
 // rescue that was killed cannot be taken for a whole one.
 const unfinished = "unfinished"
 
-// checkOutput returns the real path of a directory that may be written.
-func checkOutput(r report.Report, out string) (string, error) {
+// checkOutput returns the real path of out, if a rescue may be written there. It must lie in none of the tops.
+func checkOutput(out string, tops []string) (string, error) {
 	if out == "" {
 		return "", UsageError("a rescue needs an output directory: name one with --out")
 	}
@@ -35,8 +35,8 @@ func checkOutput(r report.Report, out string) (string, error) {
 	refuse := func(why string) (string, error) {
 		return "", UsageError("the output directory " + words.Name(out) + " " + why)
 	}
-	if top := holder(r, dir); top != "" {
-		return refuse("is inside " + words.Name(top) + ", which the gate never writes to: name one outside the checkout")
+	if top := holder(tops, dir); top != "" {
+		return refuse("is inside " + words.Name(top) + ", which is being rescued: name one outside it")
 	}
 	entries, err := os.ReadDir(dir)
 	switch {
@@ -60,8 +60,8 @@ func destination(dir string) string {
 	return dir
 }
 
-// holder returns the part of the checkout that dir lies in, if there is one.
-func holder(r report.Report, dir string) string {
+// directoriesOf returns the git directory and the worktrees of a checkout.
+func directoriesOf(r report.Report) []string {
 	tops := []string{r.Repository.Path, r.Repository.CommonDir}
 	for _, s := range r.Sites {
 		for _, p := range []*string{s.Directory, s.RecordedPath} {
@@ -70,6 +70,11 @@ func holder(r report.Report, dir string) string {
 			}
 		}
 	}
+	return tops
+}
+
+// holder returns the one of the tops that dir lies in, or "".
+func holder(tops []string, dir string) string {
 	// A bind mount, or a file system that ignores case, gives a directory more names than one.
 	var above []fs.FileInfo
 	for p := range paths.Upward(dir) {

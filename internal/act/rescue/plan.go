@@ -5,24 +5,35 @@ import (
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
-// plan returns the repositories that have something to save, the clone first.
-func (x *run) plan() []*repository {
+// A checkout is one reading: a clone with its worktrees and submodules.
+type checkout struct {
+	*run
+	found reading.Result
+	// label is the clone's printable path in a recursive rescue, and is otherwise empty.
+	label string
+	// unanswered has the Submodule of each repository with a remote that did not answer. The clone's is "".
+	unanswered map[string]bool
+}
+
+// plan returns the repositories to save, the clone first. A plain rescue takes only those with work at risk.
+func (x *checkout) plan() []*repository {
 	var all []*repository
 	byDir := map[string]*repository{}
-	for _, store := range x.stores {
-		repo := &repository{run: x, store: store, site: store.Site, tips: slices.Clone(store.RefOnly)}
+	for _, store := range x.found.Stores {
+		repo := &repository{checkout: x, store: store, site: store.Site, tips: slices.Clone(store.RefOnly)}
 		all, byDir[store.CommonDir] = append(all, repo), repo
 	}
 	trees := map[string]*tree{}
-	// find lists the work as not saved if the report does not say whose it is.
+	// find returns the repository of a git directory. If there is none, it lists the work as not saved.
 	find := func(gitDir, site, submodule string) *repository {
 		repo := cmp.Or(byDir[gitDir], byDir[paths.Dir(paths.Dir(gitDir))]) // or a directory under worktrees/
 		if repo == nil {
-			x.result.NotSaved = append(x.result.NotSaved, Omission{Site: site, Submodule: submodule, Message: "its repository is not in the report"})
+			x.result.NotSaved = append(x.result.NotSaved, Omission{Repository: x.label, Site: site, Submodule: submodule, Message: "its repository is not in the report"})
 		}
 		return repo
 	}
@@ -34,49 +45,58 @@ func (x *run) plan() []*repository {
 			trees[f.GitDir], repo.trees = t, append(repo.trees, t)
 		}
 	}
-	for _, f := range x.report.Files {
+	for _, f := range x.found.Report.Files {
 		if f.Code != verdict.Ignored || f.Tag == verdict.Precious {
 			addFiles(f)
 		}
 	}
-	for _, h := range x.holdings {
+	if x.wipe != nil {
+		for _, f := range x.wholeTrees() {
+			addFiles(f)
+		}
+	}
+	for _, h := range x.found.Holdings {
 		switch {
 		case h.Kind == report.WorktreeHolding:
 			if h.AtRisk() { // an index whose directory is gone has no Files
 				addFiles(report.Files{Site: h.Site, Submodule: h.Submodule, Directory: h.Directory, GitDir: h.GitDir, Head: h.Commit})
 			}
-		case h.Disposition != report.Integrated && h.Disposition != report.Published:
+		case h.Disposition != report.Integrated && h.Disposition != report.Published, x.wipe != nil && h.Kind == report.StashHolding:
 			if repo := find(h.GitDir, h.Site, h.Submodule); repo != nil {
 				repo.tips = append(repo.tips, h)
 			}
 		}
 	}
-	// A tree comes back whole, so what a checkpoint has of it goes along.
+	// A working tree is restored whole, so the files that a checkpoint already has are saved too.
 	for gitDir, t := range trees {
 		t.paths = append(t.paths, t.repo.store.Checkpointed[gitDir]...)
 	}
-	all = slices.DeleteFunc(all, func(repo *repository) bool { return len(repo.tips)+len(repo.trees) == 0 })
+	all = slices.DeleteFunc(all, func(repo *repository) bool { return x.wipe == nil && len(repo.tips)+len(repo.trees) == 0 })
 	slices.SortStableFunc(all, func(a, b *repository) int { return cmp.Compare(a.store.Submodule, b.store.Submodule) })
 	return all
 }
 
-// listOmissions lists the reasons that no bundle answers. A code that this
-// version does not know is one of them.
-func (x *run) listOmissions() {
-	for _, reason := range x.report.Reasons() {
-		o := Omission{Site: reason.Site, Submodule: reason.Submodule, Code: reason.Code, Message: reason.Message}
+// listOmissions lists the reasons that a bundle cannot resolve, such as a directory that could not be read.
+// A code that is not named here counts as one of them.
+func (x *checkout) listOmissions() {
+	for _, reason := range x.found.Report.Reasons() {
+		o := Omission{Repository: x.label, Site: reason.Site, Submodule: reason.Submodule, Code: reason.Code, Message: reason.Message}
 		switch reason.Code {
 		case verdict.Uncommitted, verdict.Filtered, verdict.Unpushed, verdict.Squashed, verdict.Stash, verdict.RefOnly:
 			if reason.Tag != verdict.Trash {
 				continue // saved, or listed when saving fails
 			}
 		case verdict.Locked, verdict.InUse:
-			continue // a claim holds no work
+			continue // a lock or a running process is not work
 		case verdict.Ignored:
-			if reason.Tag != verdict.Precious {
+			if reason.Tag != verdict.Precious && x.wipe == nil {
 				x.result.LeftOut = append(x.result.LeftOut, o)
 			}
 			continue
+		case verdict.Unaccounted:
+			if x.wipe != nil && reason.Submodule == "" && x.wipe.checkouts[x.siteDir(reason.Site)] {
+				continue // another repository, which is rescued by itself
+			}
 		case verdict.InProgress:
 			o.Message += "; its files and commits are saved, but not the steps that remain"
 		}
@@ -86,4 +106,14 @@ func (x *run) listOmissions() {
 			x.result.NotSaved = append(x.result.NotSaved, o)
 		}
 	}
+}
+
+// siteDir returns the real path of a site, given its name in the report.
+func (x *checkout) siteDir(site string) string {
+	for _, s := range x.found.Report.Sites {
+		if dir := cmp.Or(s.Directory, s.RecordedPath); s.Path == site && dir != nil {
+			return *dir
+		}
+	}
+	return ""
 }

@@ -9,8 +9,9 @@ import (
 
 func TestAWorktreeOnAShareFindsItsRepository(t *testing.T) {
 	const common = "//srv/share/ws/.git"
-	x := &run{stores: []finding.Store{{CommonDir: common}}}
-	x.report.Files = []report.Files{{GitDir: common + "/worktrees/a", Paths: []string{"new"}}}
+	x := &checkout{run: &run{}}
+	x.found.Stores = []finding.Store{{CommonDir: common}}
+	x.found.Report.Files = []report.Files{{GitDir: common + "/worktrees/a", Paths: []string{"new"}}}
 	if planned := x.plan(); len(planned) != 1 || len(planned[0].trees) != 1 {
 		t.Errorf("planned %v, and gave up on %v", planned, x.result.NotSaved)
 	}

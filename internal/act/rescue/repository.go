@@ -20,11 +20,14 @@ const refPrefix = "refs/rescue/"
 
 // A repository is the clone or a submodule, with what is to be saved of it.
 type repository struct {
-	*run
+	*checkout
 	store finding.Store
 	site  string
 	tips  []finding.Holding
 	trees []*tree
+
+	// urls has each remote's URL without credentials, by the remote's name.
+	urls map[string]string
 
 	config       parse.Config
 	checkoutRefs map[string]parse.Ref
@@ -43,20 +46,24 @@ type ref struct {
 	Ref
 	// name is the real name, which need not be printable.
 	name string
+	// original is the full name that it had in the checkout, if it had one.
+	original string
+	// fetched is set for a tag or a tracking ref that holds no work at risk.
+	fetched bool
 	// tree is the working tree that it is part of, if any.
 	tree *tree
 	// subject is that of a stash entry.
 	subject string
 }
 
-// A refusal is a failure to read the checkout. It costs one part of the rescue,
-// where a failure to write costs all of it.
+// A refusal is a failure to read the checkout. The rescue lists that part as not saved, and goes on.
+// A failure to write ends the whole rescue.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
 func (repo *repository) notSaved(site, message string) {
-	repo.result.NotSaved = append(repo.result.NotSaved, Omission{Site: site, Submodule: repo.store.Submodule, Message: words.Line(message)})
+	repo.result.NotSaved = append(repo.result.NotSaved, Omission{Repository: repo.label, Site: site, Submodule: repo.store.Submodule, Message: words.Line(message)})
 }
 
 // ask puts one question to the checkout. Without a working tree it runs in the git directory.
@@ -92,6 +99,7 @@ func (repo *repository) open(ctx context.Context) (err error) {
 		return refusal(err.Error())
 	}
 	repo.shallow = slices.DeleteFunc(strings.Fields(string(shallow)), func(id string) bool { return !parse.IsID(id) })
+	repo.readRemotes(ctx)
 	repo.git, err = repo.newScratch(ctx, "work.git", repo.config.Get("extensions", "", "objectformat") == "sha256")
 	if err != nil {
 		return err
@@ -119,6 +127,7 @@ func (repo *repository) addTips(ctx context.Context) error {
 		leaf := h.ID.Name
 		switch r.Kind {
 		case Branch:
+			r.original = "refs/heads/" + leaf
 		case Stash:
 			leaf = strings.TrimPrefix(leaf, "stash@")
 			if leaf == "autostash" {
@@ -130,8 +139,9 @@ func (repo *repository) addTips(ctx context.Context) error {
 			if own := repo.checkoutRefs[leaf]; own.Type == "tag" && h.GitDir == repo.store.CommonDir {
 				r.Object = own.ID // a holding names only what the tag leads to
 			}
-			leaf = strings.TrimPrefix(leaf, "refs/")
+			r.original, leaf = leaf, strings.TrimPrefix(leaf, "refs/")
 			if h.GitDir != repo.store.CommonDir {
+				r.original = ""
 				// Each worktree may have a ref of this name.
 				leaf = "worktrees/" + leaves[OtherRef].take(path.Base(h.GitDir)+"-"+leaf)
 			}

@@ -1,8 +1,8 @@
-// Package rescue copies the work that a report finds at risk into git bundles.
+// Package rescue copies the work that a reading finds at risk into git bundles, with a manifest from
+// which package restore rebuilds it. [Write] rescues one checkout, and [WriteAll] a whole directory.
 //
-// It decides nothing about what is at risk, and like a reading it changes nothing:
-// the checkout is asked only through [machine.Runner], and all other git commands
-// run in scratch repositories that know nothing of its config or hooks.
+// A rescue changes nothing in a checkout. It only asks it read-only questions, and runs all other git
+// commands in scratch repositories, which know nothing of the checkout's config or hooks.
 package rescue
 
 import (
@@ -13,20 +13,19 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/converge-gate/converge-gate/internal/format/manifest"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/reading"
-	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/probe"
-	"github.com/converge-gate/converge-gate/report"
 )
 
-// DefaultMaxSize is the limit when [Options] give none.
+// DefaultMaxSize is the limit of [Write] when [Options] give none. [WriteAll] then has no limit.
 const DefaultMaxSize = 1 << 30
 
 // Options shape a rescue.
 type Options struct {
-	// Out is the directory to write. It must be new or empty, and outside the checkout.
+	// Out is the directory to write. It must be new or empty, and outside all that is rescued.
 	Out string
 	// MaxSize bounds both the files that are read and the bytes that are left in Out.
 	MaxSize int64
@@ -36,20 +35,29 @@ type Options struct {
 
 // A run is one rescue.
 type run struct {
-	report   report.Report
-	holdings []finding.Holding
-	stores   []finding.Store
-	// siteDirs has the real path of each site, by its name in the report.
-	siteDirs map[string]string
+	// wipe is the directory that will be wiped. It is nil in a rescue of one checkout.
+	wipe *wipe
 
-	runner git.Runner
-	result Result
-	asker  probe.Asker
-	out    *output
+	runner   git.Runner
+	result   Result
+	manifest manifest.Manifest
+	asker    probe.Asker
+	out      *output
 	// read counts the working files, and written what is left in the output.
 	read, written budget
 	// directories are the names taken under restoredDir.
 	directories names
+}
+
+func newRun(o Options, defaultLimit int64) *run {
+	limit := budget{limit: cmp.Or(o.MaxSize, defaultLimit)}
+	x := &run{runner: o.Git, asker: &machine.Runner{}, read: limit, written: limit, directories: names{}}
+	if x.runner == nil {
+		x.runner = git.Launcher{}
+	}
+	x.result = Result{Schema: Schema, Bundles: []Bundle{}, Restore: []string{}, NotSaved: []Omission{}, LeftOut: []Omission{}}
+	x.manifest.Schema = manifest.Schema
+	return x
 }
 
 // Write rescues the work at risk in a reading for check, waived or not.
@@ -58,24 +66,22 @@ type run struct {
 // there is nothing to save. Without an error the result may still list work that
 // was not saved. A [UsageError] means that the options were refused.
 func Write(ctx context.Context, found reading.Result, o Options) (Result, error) {
-	r := found.Report
-	if len(r.Sites) == 0 {
+	if len(found.Report.Sites) == 0 {
 		return Result{}, errors.New("nothing was saved: the report is of no reading")
 	}
-	dir, err := checkOutput(r, o.Out)
+	dir, err := checkOutput(o.Out, directoriesOf(found.Report))
 	if err != nil {
 		return Result{}, err
 	}
-	limit := budget{limit: cmp.Or(o.MaxSize, DefaultMaxSize)}
-	x := &run{
-		report: r, holdings: found.Holdings, stores: found.Stores, siteDirs: siteDirs(r),
-		runner: o.Git, asker: &machine.Runner{}, read: limit, written: limit, directories: names{},
-	}
-	if x.runner == nil {
-		x.runner = git.Launcher{}
-	}
-	x.result = Result{Schema: Schema, Bundles: []Bundle{}, Restore: []string{}, NotSaved: []Omission{}, LeftOut: []Omission{}}
-	err = x.save(ctx, dir)
+	x := newRun(o, DefaultMaxSize)
+	c := &checkout{run: x, found: found}
+	c.listOmissions()
+	return x.finish(ctx, dir, c.plan())
+}
+
+// finish saves the repositories, and removes all that it wrote if that fails.
+func (x *run) finish(ctx context.Context, dir string, repositories []*repository) (Result, error) {
+	err := x.save(ctx, dir, repositories)
 	if ctx.Err() != nil && (err != nil || x.out == nil) {
 		err = errors.New("the rescue was interrupted")
 	}
@@ -85,19 +91,7 @@ func Write(ctx context.Context, found reading.Result, o Options) (Result, error)
 	return x.result, nil
 }
 
-func siteDirs(r report.Report) map[string]string {
-	dirs := map[string]string{}
-	for _, s := range r.Sites {
-		if dir := cmp.Or(s.Directory, s.RecordedPath); dir != nil {
-			dirs[s.Path] = *dir
-		}
-	}
-	return dirs
-}
-
-func (x *run) save(ctx context.Context, dir string) (err error) {
-	x.listOmissions()
-	repositories := x.plan()
+func (x *run) save(ctx context.Context, dir string, repositories []*repository) (err error) {
 	if len(repositories) == 0 {
 		return nil
 	}
@@ -121,23 +115,31 @@ func (x *run) save(ctx context.Context, dir string) (err error) {
 		case err != nil:
 			return err
 		case len(bundle.Refs) > 0:
-			x.result.Bundles, steps = append(x.result.Bundles, bundle), append(steps, repo.restore(bundle)...)
+			x.result.Bundles = append(x.result.Bundles, bundle)
+			steps = append(steps, repo.restore(bundle)...)
+			x.manifest.Repositories = append(x.manifest.Repositories, repo.describe(ctx, bundle))
+		case x.wipe != nil: // a bare repository with no ref is still somebody's remote
+			x.manifest.Repositories = append(x.manifest.Repositories, repo.describe(ctx, bundle))
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if len(x.result.Bundles) == 0 {
+	if len(x.manifest.Repositories) == 0 {
 		return x.out.abandon()
 	}
 	for _, s := range steps {
 		x.result.Restore = append(x.result.Restore, s.join(" && "))
 	}
 	x.result.Directory, x.result.Note = dir, NoteFile
-	if err := x.out.write(NoteFile, func(f *os.File) error {
+	if err := x.writeManifest(); err != nil {
+		return err
+	}
+	err = x.out.write(NoteFile, func(f *os.File) error {
 		_, err := f.WriteString(note(x.result, steps))
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	return x.out.publish()
@@ -149,8 +151,14 @@ func (repo *repository) save(ctx context.Context) (bundle Bundle, err error) {
 		return Bundle{}, err
 	}
 	defer os.RemoveAll(filepath.Dir(repo.git.GitDir))
+	if repo.wipe != nil {
+		repo.distrustDoubtfulRemotes()
+	}
 	if err := repo.addTips(ctx); err != nil {
 		return Bundle{}, err
+	}
+	if repo.wipe != nil {
+		repo.addSafeRefs()
 	}
 	for _, tree := range repo.trees {
 		var refused refusal

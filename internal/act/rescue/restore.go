@@ -33,9 +33,9 @@ func (repo *repository) restore(b Bundle) []step {
 	git, gitDir := gitIn(b.RestoredTo), `"$(`+gitIn(b.RestoredTo)("rev-parse", "--path-format=absolute", "--git-common-dir")+`)"`
 	var fetch step
 	switch m, hasRemote := repo.remote(); {
-	case b.Submodule == "":
+	case b.RestoredTo == ".":
 	case hasRemote:
-		fetch = step{"git " + words.Command("clone", "--no-checkout", "--origin=origin", "--", cloneURL(m), b.RestoredTo)}
+		fetch = step{"git " + words.Command("clone", "--no-checkout", "--origin=origin", "--", repo.urls[m.Name], b.RestoredTo)}
 	default:
 		fetch = step{"git " + words.Command("init", "--object-format="+repo.git.format(), b.RestoredTo)}
 	}
@@ -81,7 +81,7 @@ func (repo *repository) fetchPrerequisites(b Bundle) step {
 	others, taken := "", names{}
 	for _, m := range repo.store.Remotes {
 		if repo.basis.wide && m.Distrust == "" && m.Name != first.Name {
-			others += fetch + " " + words.Command("--", cloneURL(m), "refs/heads/*:refs/remotes/rescued/"+taken.take(m.Name)+"/*") + "; "
+			others += fetch + " " + words.Command("--", repo.urls[m.Name], "refs/heads/*:refs/remotes/rescued/"+taken.take(m.Name)+"/*") + "; "
 		}
 	}
 	if others == "" {
@@ -97,7 +97,7 @@ const rawFiles = `for f; do if [ -f "./$f" ] && [ ! -h "./$f" ]; then git cat-fi
 func (t *tree) restore(b Bundle) step {
 	dir := restoredDir + t.name
 	git, fromRepository := gitIn(dir), dir
-	if b.Submodule != "" {
+	if b.RestoredTo != "." {
 		fromRepository = "../" + t.name
 	}
 	s := step{gitIn(b.RestoredTo)("worktree", "add", "--no-checkout", "--detach", fromRepository, cmp.Or(t.head, t.files))}

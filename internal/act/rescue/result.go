@@ -1,6 +1,10 @@
 package rescue
 
-import "github.com/converge-gate/converge-gate/verdict"
+import (
+	"slices"
+
+	"github.com/converge-gate/converge-gate/verdict"
+)
 
 // Schema names this version of the result. Keys may be added within it.
 const Schema = "converge-gate.rescue/1"
@@ -12,9 +16,11 @@ const (
 )
 
 // A Result says what a rescue holds and what it lacks. Its text is printable and
-// on one line, except for Directory, which is a real path.
+// on one line, except for Searched and Directory, which are real paths.
 type Result struct {
 	Schema string `json:"schema"`
+	// Searched is the real path of the directory of a recursive rescue.
+	Searched string `json:"searched,omitempty"`
 	// Directory is where it was written. It is empty if there was nothing to write.
 	Directory string `json:"directory,omitempty"`
 	// Note is the name of the note in Directory.
@@ -33,11 +39,18 @@ type Result struct {
 // Complete reports whether everything at risk was saved.
 func (r Result) Complete() bool { return len(r.NotSaved) == 0 }
 
+// leavesIgnoredFiles reports whether ignored files were left out on purpose.
+func (r Result) leavesIgnoredFiles() bool {
+	return slices.ContainsFunc(r.LeftOut, func(o Omission) bool { return o.Code == verdict.Ignored })
+}
+
 // A Bundle is the work of one repository: the clone, or a submodule.
 type Bundle struct {
 	// File is its name in the rescue's directory.
 	File  string `json:"file"`
 	Bytes int64  `json:"bytes"`
+	// Repository is the path of its clone, in a recursive rescue.
+	Repository string `json:"repository,omitempty"`
 	// Site and Submodule say which repository it is of, as in a reason.
 	Site      string `json:"site"`
 	Submodule string `json:"submodule,omitempty"`
@@ -83,15 +96,30 @@ type Ref struct {
 
 // An Omission is something that the rescue does not hold.
 type Omission struct {
-	Site      string `json:"site"`
-	Submodule string `json:"submodule,omitempty"`
+	// Repository is the path of its clone, in a recursive rescue. It is empty for what lies in no repository.
+	Repository string `json:"repository,omitempty"`
+	Site       string `json:"site"`
+	Submodule  string `json:"submodule,omitempty"`
 	// Code is that of the reason behind it. It is empty if the rescue itself failed there.
 	Code    verdict.Code `json:"code,omitempty"`
 	Message string       `json:"message"`
 }
 
 // String gives the message after the place that it is about.
-func (o Omission) String() string { return place(o.Site, o.Submodule) + ": " + o.Message }
+func (o Omission) String() string {
+	return placeIn(o.Repository, o.Site, o.Submodule) + ": " + o.Message
+}
+
+// placeIn is like place, and also names the repository if the rescue has several.
+func placeIn(repository, site, submodule string) string {
+	switch {
+	case repository == "":
+		return place(site, submodule)
+	case site == ".":
+		return place(repository, submodule)
+	}
+	return place(site, submodule) + " in " + repository
+}
 
 func place(site, submodule string) string {
 	if site == "." {

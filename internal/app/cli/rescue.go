@@ -8,8 +8,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/act/rescue"
+	"github.com/converge-gate/converge-gate/internal/app/discover"
 	"github.com/converge-gate/converge-gate/internal/reading"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -22,36 +25,40 @@ func newRescue() *cobra.Command {
 		Short: "Copy the work at risk into a git bundle that restores anywhere",
 		Long: `Rescue reads the repository as check does, and writes what exists only here to DIR/work.bundle:
 unpushed commits, stash entries, and each dirty working tree as an unreviewed checkpoint.
-DIR/RESTORE.md has the commands that bring it back in a fresh clone. The checkout is not changed.
+"converge-gate restore DIR" brings it back in a fresh clone. The checkout is not changed.
 
 The bundle holds file contents. Ignored files are left out unless they match --precious.
 
+With --recursive it saves all that would be lost if PATH were wiped: every repository under it, with
+its branches, its worktrees and the ignored files that are not disposable. It asks the remotes unless
+--live=false, and has no size limit unless you give one. Files in no repository are named, and not copied.
+
 Exit codes: 0 everything at risk was saved, or nothing is; 3 something was not; 2 bad usage.`,
 		Example: `  converge-gate rescue --out ~/rescues/ws
-  converge-gate rescue ~/src/ws --out /mnt/usb/ws --precious '*.env' --max-size 5GiB`,
+  converge-gate rescue ~/src/ws --out /mnt/usb/ws --precious '*.env' --max-size 5GiB
+  converge-gate rescue --recursive ~/src --out /mnt/usb/laptop`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	flags, format := addReadFlags(cmd), addFormat(cmd, "text", "json")
 	out, maxSize := "", byteSize(rescue.DefaultMaxSize)
 	cmd.Flags().StringVar(&out, "out", "", "write to `DIR`, which must be new or empty and outside the checkout")
 	cmd.Flags().Var(&maxSize, "max-size", "stop if the rescue would take more than `SIZE`, such as 200MB")
+	recursive := cmd.Flags().BoolP("recursive", "r", false, "save every repository under PATH, ignored files included")
 	_ = cmd.MarkFlagDirname("out") // the flag was just defined
 	_ = cmd.MarkFlagRequired("out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o := flags.get()
-		var erase func()
 		o.Dir = startDir(o.Dir, args)
-		o.Progress, erase = progress(cmd.ErrOrStderr(), "probes")
-		r, err := reading.Run(cmd.Context(), reading.Options(o), reading.Question{Command: report.CheckCommand})
-		erase()
+		options, write := rescue.Options{Out: out, Git: launcher(cmd)}, rescueOne
+		if cmd.Flags().Changed("max-size") {
+			options.MaxSize = int64(maxSize)
+		}
+		if *recursive {
+			write = rescueAll
+		}
+		result, err := write(cmd, o, options)
 		if err != nil {
 			return err
-		}
-		result, err := rescue.Write(cmd.Context(), r, rescue.Options{Out: out, MaxSize: int64(maxSize), Git: launcher(cmd)})
-		if errors.As(err, new(rescue.UsageError)) {
-			return err
-		} else if err != nil {
-			return failed(err)
 		}
 		if w := cmd.OutOrStdout(); format.value == "json" {
 			err = reporttext.JSON(w, result)
@@ -67,6 +74,42 @@ Exit codes: 0 everything at risk was saved, or nothing is; 3 something was not; 
 		return nil
 	}
 	return cmd
+}
+
+func rescueOne(cmd *cobra.Command, o gate.Options, options rescue.Options) (rescue.Result, error) {
+	var erase func()
+	o.Progress, erase = progress(cmd.ErrOrStderr(), "probes")
+	found, err := reading.Run(cmd.Context(), reading.Options(o), reading.Question{Command: report.CheckCommand})
+	erase()
+	if err != nil {
+		return rescue.Result{}, err
+	}
+	result, err := rescue.Write(cmd.Context(), found, options)
+	return result, rescueFailure(err)
+}
+
+func rescueAll(cmd *cobra.Command, o gate.Options, options rescue.Options) (rescue.Result, error) {
+	o.Live = o.Live || !cmd.Flags().Changed("live")
+	if err := discover.Validate(o); err != nil {
+		return rescue.Result{}, err
+	}
+	found, err := discover.Repositories(cmd.Context(), o.Dir)
+	if err != nil {
+		return rescue.Result{}, err
+	}
+	if o, err = found.KeepTranscriptsOut(o); err != nil {
+		return rescue.Result{}, err
+	}
+	result, err := rescue.WriteAll(cmd.Context(), finding.Search(found), reading.Options(o), options)
+	return result, rescueFailure(err)
+}
+
+// rescueFailure gives an error the exit code 3, unless it is bad usage.
+func rescueFailure(err error) error {
+	if err == nil || errors.As(err, new(rescue.UsageError)) {
+		return err
+	}
+	return failed(err)
 }
 
 // A byteSize is a flag that takes a size with a unit.

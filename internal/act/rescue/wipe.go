@@ -1,0 +1,119 @@
+package rescue
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/words"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/verdict"
+)
+
+// A wipe is the directory of a recursive rescue, which will be deleted with everything in it.
+type wipe struct {
+	dir string
+	// checkouts are the working trees and bare repositories that the search found.
+	checkouts map[string]bool
+	// repositories leads from the git directory and from the top of each rescued repository to its top.
+	repositories map[string]string
+	// moved has the new place of each directory that cannot keep its path, and taken the names of those places.
+	moved map[string]string
+	taken names
+}
+
+func newWipe(search finding.Search) *wipe {
+	w := &wipe{dir: search.Dir, checkouts: map[string]bool{}, repositories: map[string]string{}, moved: map[string]string{}, taken: names{}}
+	for _, r := range search.Repositories {
+		for _, dir := range append([]string{r.Dir}, r.Worktrees...) {
+			w.checkouts[dir] = !r.Stray
+		}
+	}
+	return w
+}
+
+// place returns where restore puts a directory, from its own working directory. If ~/src is wiped:
+//
+//	~/src/work/app           work/app
+//	~/src/app/.git/modules/x rescued/x, since restore writes nothing under a .git
+//	/tmp/login               rescued/login, for a worktree that lies outside
+//
+// If ~/src is itself a checkout, all its paths start with src/.
+func (w *wipe) place(dir string) string {
+	isPlain := func(rel string) bool { return !slices.Contains(strings.Split(strings.ToLower(rel), "/"), ".git") }
+	if rel, inside := paths.Rel(w.dir, dir); inside && isPlain(rel) {
+		if w.checkouts[w.dir] {
+			return path.Join(path.Base(w.dir), rel)
+		}
+		return rel
+	}
+	for above := range paths.Upward(dir) {
+		if rel, _ := paths.Rel(above, dir); w.moved[above] != "" && isPlain(rel) {
+			return path.Join(w.moved[above], rel)
+		}
+	}
+	w.moved[dir] = "rescued/" + w.taken.take(path.Base(dir))
+	return w.moved[dir]
+}
+
+// repositoryAt returns the place of the rescued repository that a remote's path leads to, or "".
+func (w *wipe) repositoryAt(remote string) string {
+	for _, dir := range []string{remote, remote + ".git"} { // git tries both
+		if target, err := filepath.EvalSymlinks(dir); err == nil && w.repositories[filepath.ToSlash(target)] != "" {
+			return w.place(w.repositories[filepath.ToSlash(target)])
+		}
+	}
+	return ""
+}
+
+func (x *run) notInRepository(file string, code verdict.Code, message string) {
+	x.result.NotSaved = append(x.result.NotSaved, Omission{Site: words.Name(file), Code: code, Message: words.Line(message)})
+}
+
+// listLooseFiles names the files that no reading has looked at. They are not copied, since the directory
+// may be a whole home. Those under one entry of the directory share a line.
+func (x *run) listLooseFiles(ctx context.Context, checkouts []*checkout) {
+	read := map[string]bool{}
+	for _, c := range checkouts {
+		for _, dir := range directoriesOf(c.found.Report) {
+			read[dir] = true
+		}
+	}
+	wasRead := func(file string) bool {
+		return slices.ContainsFunc(slices.Collect(paths.Upward(file)), func(dir string) bool { return read[dir] || x.wipe.checkouts[dir] })
+	}
+	// A walk enters neither a directory with a .git nor a tagged cache.
+	a := x.asker.Ask(ctx, []probe.Question{{Op: probe.Walk, Path: x.wipe.dir}})[0]
+	records, err := listing.Parse(a.Stdout)
+	if a.State != probe.Answered || err != nil {
+		x.notInRepository(x.wipe.dir, verdict.Unreadable, "the files outside its repositories could not be listed: "+a.Stderr)
+		return
+	}
+	var entries []string
+	files := map[string][]string{}
+	for _, r := range records {
+		file := paths.Join(x.wipe.dir, r.Text)
+		switch {
+		case wasRead(file), slices.Contains([]string{".DS_Store", "Thumbs.db"}, path.Base(file)):
+		case r.Kind == listing.Repo:
+			x.notInRepository(file, verdict.Unaccounted, "its .git leads to no repository that knows it, so its files are not saved")
+		case r.Kind == listing.File, r.Kind == listing.Link:
+			entry, _, _ := strings.Cut(r.Text, "/")
+			if files[entry] == nil {
+				entries = append(entries, entry)
+			}
+			files[entry] = append(files[entry], r.Text)
+		}
+	}
+	slices.Sort(entries)
+	for _, entry := range entries {
+		slices.Sort(files[entry])
+		x.notInRepository(paths.Join(x.wipe.dir, entry), verdict.Unaccounted,
+			words.Count(len(files[entry]), "file")+" in no repository, which a rescue does not copy: "+words.Some(files[entry]))
+	}
+}
