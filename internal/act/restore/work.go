@@ -31,8 +31,12 @@ type Source struct {
 	From string
 	// Fetch, if set, brings the work's objects and LFS objects into the repository, once the plan
 	// is accepted. It must make no branch. In a new repository it may add remotes and fetch them.
+	// It runs again if a later run finds that repository with work still missing.
 	Fetch func(ctx context.Context, repo git.Repository) error
 	Work  Work
+
+	// beside, if set, is the directory for new worktrees, in place of the one that holds the repository.
+	beside string
 }
 
 // Work is what to rebuild in one repository. Every object is named by its full id. Planning reads
@@ -82,4 +86,9 @@ type Tree struct {
 	Conflict [3]string
 	// Intended are the paths of git add --intent-to-add.
 	Intended []string
+
+	// under, if set, is where Path starts instead.
+	under string
+	// remote is where missing LFS objects are fetched from, if not from origin.
+	remote string
 }

@@ -1,0 +1,135 @@
+package restore
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/converge-gate/converge-gate/internal/disk"
+	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/git/lfs"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// lfsDriver is the filter of Git LFS. Restore never runs it on saved files, since it would contact
+// the server that their .lfsconfig names. It downloads through the clone's own settings instead.
+const lfsDriver = "lfs"
+
+// A largeFile is a file that Git LFS keeps.
+type largeFile struct {
+	entry
+	// oid is the SHA-256 of its content, and object the file that has that content.
+	oid, object string
+}
+
+// findLargeFiles takes the files of Git LFS out of those that git writes, and downloads their
+// objects. A file whose object cannot be had is written as its pointer.
+func (c *checkout) findLargeFiles(ctx context.Context) error {
+	files := c.byFilter[lfsDriver]
+	delete(c.byFilter, lfsDriver)
+	if len(files) == 0 {
+		return nil
+	}
+	oids, err := readPointers(ctx, c.clone.git, files)
+	if err != nil {
+		return err
+	}
+	storage, err := c.clone.setting(ctx, "lfs.storage")
+	if err != nil {
+		return err
+	}
+	store := lfs.Store(c.clone.commonDir, filepath.ToSlash(storage))
+	var wanted []largeFile
+	for _, file := range files {
+		if oid, ok := oids[file.ID]; ok {
+			wanted = append(wanted, largeFile{file, oid, lfs.Path(store, oid)})
+		} else {
+			c.byFilter[""] = append(c.byFilter[""], file)
+		}
+	}
+	why := c.downloadLarge(ctx, wanted)
+	var pointers []string
+	for _, file := range wanted {
+		if file.isStored() {
+			c.large = append(c.large, file)
+		} else {
+			c.byFilter[""] = append(c.byFilter[""], file.entry)
+			pointers = append(pointers, file.path)
+		}
+	}
+	if len(pointers) > 0 {
+		c.lacks("these are only Git LFS pointers, since "+why, pointers)
+	}
+	return ctx.Err()
+}
+
+// readPointers returns the LFS object that each blob stands for, if it is a pointer.
+func readPointers(ctx context.Context, repo git.Repository, files []entry) (map[string]string, error) {
+	var ids, small []string
+	for _, file := range files {
+		ids = append(ids, file.ID)
+	}
+	objects, err := repo.Describe(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range objects {
+		if o.Size < lfs.LargestPointer {
+			small = append(small, o.ID)
+		}
+	}
+	oids := map[string]string{}
+	err = repo.Read(ctx, small, func(id string, content []byte) {
+		if oid, ok := lfs.ParsePointer(content); ok {
+			oids[id] = oid
+		}
+	})
+	return oids, err
+}
+
+// downloadLarge fetches the objects that are missing, and returns the reason to give for any that still are.
+func (c *checkout) downloadLarge(ctx context.Context, files []largeFile) (why string) {
+	isMissing := func(file largeFile) bool {
+		_, err := os.Stat(file.object)
+		return err != nil
+	}
+	if slices.ContainsFunc(files, isMissing) {
+		call := git.Call{Op: git.FetchLFS, Remote: cmp.Or(c.remote, "origin"), Revisions: []string{cmp.Or(c.Files, c.Head)}}
+		if err := c.clone.git.Run(ctx, call); err != nil {
+			return "the download failed (" + words.Line(err.Error()) + ")"
+		}
+	}
+	return "their objects are damaged, or lfs.fetchexclude leaves them out"
+}
+
+// isStored reports whether the file's object is there and has the right content.
+func (f largeFile) isStored() bool {
+	from, _, err := disk.Open(f.object)
+	if err != nil {
+		return false
+	}
+	defer from.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, from)
+	return err == nil && hex.EncodeToString(sum.Sum(nil)) == f.oid
+}
+
+func (c *checkout) writeLarge(root *os.Root) error {
+	for _, file := range c.large {
+		from, _, err := disk.Open(file.object)
+		if err != nil {
+			return err
+		}
+		err = createFile(root, file.entry, from)
+		_ = from.Close() // it was only read
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/converge-gate/converge-gate/internal/act/restore"
+	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/view/restoreplan"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+func init() { register(newRestore) }
+
+func newRestore() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "restore [NAME... | DIR]",
+		Short: "List the saved work, or bring it back",
+		Long: `Restore is the way back from save and rescue, in any clone. With no argument it lists the
+checkpoints on the remotes. A NAME is a checkpoint, or the branch that it was made from. A DIR is a
+rescue, or its zip.
+
+It prints a plan, and asks. It then rebuilds branches, tags and stash entries, and makes each saved
+working tree a new worktree, with its index and its files. It overwrites nothing: where a name or a
+path is in use it takes another, such as main-restored. It runs nothing that was saved.
+
+Exit codes: 0 all is back or was listed, 1 something is not, 2 bad usage or no terminal to ask on.`,
+		Example: `  converge-gate restore
+  converge-gate restore fix/login
+  converge-gate restore --all --yes
+  converge-gate restore ~/rescues/ws`,
+	}
+	acting := addActingFlags(cmd)
+	directory := cmd.Flags().StringP("directory", "C", "", "restore into the repository that holds `DIR`")
+	_ = cmd.MarkFlagDirname("directory") // the flag was just defined
+	all := cmd.Flags().Bool("all", false, "restore every checkpoint of user.email whose work has not landed")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		dir, err := filepath.Abs(cmp.Or(*directory, "."))
+		if err != nil {
+			return err
+		}
+		dir = filepath.ToSlash(dir)
+		switch {
+		case *all && len(args) > 0:
+			return errors.New("give either --all or names, and not both")
+		case !*all && len(args) == 0:
+			return listCheckpoints(cmd, acting, dir)
+		}
+		plan := restore.NewPlan(launcher(cmd))
+		if err := planCheckpoints(cmd, plan, dir, args); err != nil {
+			return err
+		}
+		return confirmAndApply(cmd, acting, plannedChange[restore.Result]{
+			empty:       plan.Count(restore.Planned) == 0,
+			question:    "Restore " + words.Count(plan.Count(restore.Planned), "item") + "?",
+			printPlan:   onPage(func(p *reporttext.Page) { restoreplan.Plan(p, plan.Result) }),
+			printResult: onPage(func(p *reporttext.Page) { restoreplan.Result(p, plan.Result) }),
+			document:    func() restore.Result { return plan.Result },
+			do:          plan.Do,
+		})
+	}
+	return cmd
+}
+
+// planCheckpoints adds the named checkpoints to a plan, or with no names all of the user's own.
+func planCheckpoints(cmd *cobra.Command, plan *restore.Plan, dir string, names []string) error {
+	list, err := restore.ListCheckpoints(cmd.Context(), launcher(cmd), dir)
+	if err != nil {
+		return err
+	}
+	var chosen []*restore.Checkpoint
+	if len(names) == 0 {
+		chosen, err = list.Mine(cmd.Context())
+	} else {
+		chosen, err = list.Named(names)
+	}
+	if err != nil {
+		return err
+	}
+	plan.AddCheckpoints(cmd.Context(), list, chosen)
+	return nil
+}
+
+func listCheckpoints(cmd *cobra.Command, acting *actingFlags, dir string) error {
+	if acting.yes {
+		// A script that forgot its argument must not take a list for restored work.
+		return errors.New("say what to restore: a checkpoint, a branch, a rescue, or --all")
+	}
+	list, err := restore.ListCheckpoints(cmd.Context(), launcher(cmd), dir)
+	if err != nil {
+		return err
+	}
+	list.Measure(cmd.Context())
+	out := cmd.OutOrStdout()
+	if acting.format.value == "json" {
+		err = reporttext.JSON(out, list)
+	} else {
+		err = onPage(func(p *reporttext.Page) { restoreplan.List(p, list, time.Now()) })(out, styleFor(out))
+	}
+	switch {
+	case err != nil:
+		return failed(fmt.Errorf("printing the list: %w", err))
+	case len(list.Problems) > 0:
+		return exitWith(exitNotDone)
+	}
+	return nil
+}
