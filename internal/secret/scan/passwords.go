@@ -66,6 +66,5 @@ func isChosenPassword(text string) bool {
 func isEncodedLogin(text string) bool {
 	login, err := base64.StdEncoding.DecodeString(text)
 	_, password, _ := strings.Cut(string(login), ":")
-	isUnprintable := func(c rune) bool { return c < ' ' || c > '~' }
-	return err == nil && !strings.ContainsFunc(string(login), isUnprintable) && isPassword(password)
+	return err == nil && isText(string(login)) && isPassword(password)
 }

@@ -19,8 +19,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/zricethezav/gitleaks/v8/detect/codec"
-
 	"github.com/converge-gate/converge-gate/internal/secret"
 )
 
@@ -79,22 +77,28 @@ func (s search) piece(text string) {
 	}
 }
 
-// text searches a text, and then what its encoded parts decode to, as many layers deep as are left.
+// text searches a text as it is, and its coloured lines without their colours.
 func (s search) text(text string, layers int, withRandom bool) {
-	for _, plain := range withoutColours(text) {
-		plain = s.takeTokens(plain)
-		loadedRules().searchLines(s, plain)
-		for excerpt := range excerpts(plain) {
-			loadedRules().searchExcerpt(s, excerpt)
-			if withRandom {
-				s.randomStrings(excerpt)
-			}
-			if layers == 0 {
-				continue
-			}
-			if decoded, parts := codec.NewDecoder().Decode(excerpt, nil); len(parts) > 0 {
-				s.text(decoded, layers-1, false)
-			}
+	s.plainText(text, layers, withRandom)
+	if plain := withoutColours(text); plain != "" {
+		s.plainText(plain, layers, withRandom)
+	}
+}
+
+// plainText searches a text, and then what its encoded parts decode to, as many layers deep as are left.
+func (s search) plainText(text string, layers int, withRandom bool) {
+	text = s.takeTokens(text)
+	loadedRules().searchLines(s, text)
+	for excerpt := range excerpts(text) {
+		loadedRules().searchExcerpt(s, excerpt)
+		if withRandom {
+			s.randomStrings(excerpt)
+		}
+		if layers == 0 {
+			continue
+		}
+		if plain := decoded(excerpt); plain != "" {
+			s.text(plain, layers-1, false)
 		}
 	}
 }
