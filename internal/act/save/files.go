@@ -3,15 +3,16 @@ package save
 import (
 	"cmp"
 	"context"
-	"io"
-	"maps"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/disk"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
@@ -24,77 +25,151 @@ const filterTrouble = "its filter "
 // A workingTree is the uncommitted files of one job.
 type workingTree struct {
 	git     git.Repository
+	config  parse.Config
 	head    string
 	changes []finding.Change
 	// filters has the driver of each path that has one.
 	filters map[string]string
+	// rules has the blob of each .gitignore in HEAD.
+	rules map[string]string
+	// batch is what was screened for the plan, and versions has its candidates by their paths.
+	batch    *batch
+	versions map[string][]*candidate
 	// carried has the previous checkpoint's version of each path that goes into the next as it is there.
 	carried map[string]parse.Content
 }
 
 // planFiles settles which files go into a job's checkpoint, and reports whether any does.
 func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
+	scan.Prepare()
 	h := j.holding
 	w := &workingTree{
 		git:  git.Repository{Runner: s.options.Git, GitDir: h.GitDir, WorkTree: h.Directory},
-		head: h.Commit, filters: map[string]string{}, changes: slices.Clone(h.Saving.Changes),
+		head: h.Commit, config: s.config, changes: slices.Clone(h.Saving.Changes),
 	}
-	if err := s.screenFiles(ctx, w); err != nil {
+	committed, err := s.filesOf(ctx, w.head)
+	if err == nil {
+		err = s.screenFiles(ctx, w, committed)
+	}
+	if err != nil {
 		s.stay(j, "its files could not be read: "+err.Error())
 		return false
 	}
-	w.carryOver(ctx, j.previous(d.Has))
+	s.carryOver(ctx, w, committed, j.previous(d.Has))
+	j.files = w
 	var held []finding.Withheld
-	needed := false
 	for _, c := range w.changes {
 		if c.Why != "" && !w.isCarried(c) {
-			held = append(held, finding.Withheld{Name: c.Name, Why: c.Why})
-		}
-		if c.Savable() {
-			j.Files = append(j.Files, words.Name(c.Name))
-			needed = needed || c.AtRisk || c.Doubtful
+			held = append(held, w.withheld(c))
 		}
 	}
-	if len(held) > 0 {
-		s.stay(j, "held back: "+finding.ListWithheld(held), held...)
-	}
-	j.files, j.Summary = w, w.summary()
-	return needed
+	s.holdFiles(j, held)
+	s.describeFiles(j)
+	return slices.ContainsFunc(w.changes, func(c finding.Change) bool { return c.Savable() && (c.AtRisk || c.Doubtful) })
 }
 
-// summary calls deletions deletions.
-func (w *workingTree) summary() string {
-	var changed, deleted int
-	for _, c := range w.changes {
-		switch {
-		case !c.Savable():
-		case c.Deleted:
-			deleted++
-		default:
-			changed++
+// withheld names a change that stays, or the directory that stays with it.
+func (w *workingTree) withheld(c finding.Change) finding.Withheld {
+	for _, version := range w.versions[c.Name] {
+		if version.why == c.Why {
+			return version.withheld()
 		}
 	}
-	switch {
-	case deleted == 0:
-		return words.Count(changed, "file")
-	case changed == 0:
-		return words.Count(deleted, "deletion")
-	}
-	return words.Count(changed, "file") + " and " + words.Count(deleted, "deletion")
+	return finding.Withheld{Name: c.Name, Why: c.Why}
 }
 
-// screenFiles marks the changes that must stay, beyond those that the rules marked.
-func (s *store) screenFiles(ctx context.Context, w *workingTree) error {
+// screenFiles marks the changes that must stay, beyond those that the rules marked. Committed has HEAD's files.
+func (s *store) screenFiles(ctx context.Context, w *workingTree, committed map[string]parse.Content) error {
 	w.openDirectories(s.options)
-	for i, c := range w.changes {
-		if s.options.includes(c.Name) && !strings.HasSuffix(c.Name, "/") {
-			w.changes[i].Why, w.changes[i].WhyStaged = "", ""
+	for i := range w.changes {
+		switch c := &w.changes[i]; {
+		case len(c.Under) > 0:
+			c.Why = cmp.Or(c.Why, inOutput)
+		case strings.HasSuffix(c.Name, "/"):
+			c.Why = cmp.Or(c.Why, "a directory that could not be listed")
+		case s.options.includes(c.Name):
+			c.Why, c.WhyStaged = "", ""
 		}
 	}
-	if err := w.findFilters(ctx); err != nil {
+	if err := w.findFilters(ctx, s.CommonDir); err != nil {
 		return err
 	}
-	return s.scanChanges(ctx, w)
+	w.rules = rulesAmong(committed)
+	w.gather(committed)
+	w.batch.whyIgnored = func(ctx context.Context, names []string) (map[string]string, error) {
+		return s.whyIgnoredOnDisk(ctx, w, names)
+	}
+	if err := s.judge(ctx, w.batch); err != nil {
+		return err
+	}
+	for i := range w.changes {
+		c := &w.changes[i]
+		for _, version := range w.versions[c.Name] {
+			if version.file == "" {
+				c.WhyStaged = cmp.Or(c.WhyStaged, version.why)
+			}
+			c.Why = cmp.Or(c.Why, version.why)
+		}
+	}
+	return nil
+}
+
+// gather makes a candidate of each file and staged version that may be saved.
+func (w *workingTree) gather(committed map[string]parse.Content) {
+	w.batch, w.versions = &batch{top: w.git.WorkTree}, map[string][]*candidate{}
+	var trackedNames []string
+	for name := range committed {
+		trackedNames = append(trackedNames, name)
+	}
+	for _, c := range w.changes {
+		template := candidate{name: c.Name, origin: untracked, before: blobOf(committed[c.Name]), filtered: mayEncrypt(w.filters[c.Name])}
+		if c.Tracked && !c.StagedSince {
+			template.origin = tracked
+			trackedNames = append(trackedNames, c.Name)
+		}
+		if c.Deleted && template.before != "" {
+			w.batch.moved = append(w.batch.moved, &candidate{name: c.Name, id: template.before})
+		}
+		if !c.Deleted {
+			w.batch.names = append(w.batch.names, strings.TrimSuffix(c.Name, "/"))
+		}
+		w.versions[c.Name] = w.versionsOf(c, template)
+		w.batch.candidates = append(w.batch.candidates, w.versions[c.Name]...)
+	}
+	w.batch.project = secret.NewProject(trackedNames, w.batch.names)
+}
+
+// versionsOf returns a change's staged versions and then its file, as copies of the template.
+func (w *workingTree) versionsOf(c finding.Change, template candidate) (versions []*candidate) {
+	for _, version := range c.Staged {
+		staged := template
+		staged.id = blobOf(version)
+		if staged.id != "" && c.WhyStaged == "" {
+			versions = append(versions, &staged)
+		}
+	}
+	if !c.OnDisk || c.Deleted || c.Why != "" {
+		return versions
+	}
+	file := template
+	file.file = w.git.WorkTree + "/" + c.Name
+	switch info, err := os.Lstat(file.file); {
+	case disk.Missing(err), err == nil && info.IsDir():
+		return versions // it is gone, or it is a submodule
+	case err != nil:
+		file.why = "unreadable"
+	default:
+		file.size = info.Size()
+	}
+	return append(versions, &file)
+}
+
+// blobOf returns the id of a version's blob. A submodule has none.
+func blobOf(version parse.Content) string {
+	if version.Mode == parse.GitlinkMode {
+		return ""
+	}
+	return version.ID
 }
 
 // openDirectories takes the files that are let through out of a directory that is held back as a whole.
@@ -116,32 +191,27 @@ func (w *workingTree) openDirectories(o Options) {
 }
 
 // findFilters notes each file's filter, and holds back a file whose filter is not configured.
-func (w *workingTree) findFilters(ctx context.Context) error {
-	var open []*finding.Change
+func (w *workingTree) findFilters(ctx context.Context, commonDir string) (err error) {
 	var names []string
-	for i, c := range w.changes {
+	for _, c := range w.changes {
 		if c.Savable() && !c.Deleted {
-			open, names = append(open, &w.changes[i]), append(names, c.Name)
+			names = append(names, c.Name)
 		}
 	}
 	if len(names) == 0 {
 		return nil
 	}
-	config, err := readConfig(ctx, w.git) // a working tree may have settings of its own
-	if err != nil {
+	if w.git.GitDir != commonDir { // a linked worktree may have settings of its own
+		if w.config, err = readConfig(ctx, w.git); err != nil {
+			return err
+		}
+	}
+	if w.filters, err = filtersOf(ctx, w.git, w.config, names); err != nil {
 		return err
 	}
-	q := probe.Question{Op: probe.Attributes, Input: string(probe.ListOf(names...)), Filters: probe.ListOf(config.Subsections("filter")...)}
-	drivers, err := ask(ctx, w.git, q, parse.Counted(len(names), parse.Attributes))
-	if err != nil {
-		return err
-	}
-	for i, driver := range drivers {
-		switch c := open[i]; {
-		case slices.Contains([]string{"unspecified", "unset", "set", ""}, driver):
-		case config.Get("filter", driver, "clean")+config.Get("filter", driver, "process") != "":
-			w.filters[c.Name] = driver
-		default:
+	for i := range w.changes {
+		c := &w.changes[i]
+		if driver := w.filters[c.Name]; driver != "" && w.config.Get("filter", driver, "clean")+w.config.Get("filter", driver, "process") == "" {
 			c.Why = filterTrouble + words.Name(driver) + " is not configured, and may be what encrypts it"
 			c.WhyStaged = c.Why
 		}
@@ -149,72 +219,36 @@ func (w *workingTree) findFilters(ctx context.Context) error {
 	return nil
 }
 
-// scanChanges holds back the files, and the staged versions, that have a secret which HEAD's version lacks.
-func (s *store) scanChanges(ctx context.Context, w *workingTree) error {
-	var open []*finding.Change
-	var staged []string
-	for i, c := range w.changes {
-		if !c.Savable() || s.options.includes(c.Name) {
-			continue
-		}
-		open = append(open, &w.changes[i])
-		for _, version := range c.Staged {
-			if version.ID != "" && version.Mode != parse.GitlinkMode {
-				staged = append(staged, version.ID)
-			}
-		}
-	}
-	inBlob, err := s.scanObjects(ctx, staged)
+// filtersOf returns the filter driver of each path that has one.
+func filtersOf(ctx context.Context, tree git.Repository, config parse.Config, names []string) (map[string]string, error) {
+	q := probe.Question{Op: probe.Attributes, Input: string(probe.ListOf(names...)), Filters: probe.ListOf(config.Subsections("filter")...)}
+	values, err := ask(ctx, tree, q, parse.Counted(len(names), parse.Attributes))
 	if err != nil {
-		return err
-	}
-	for _, c := range open {
-		inFile, inIndex := scan.Secrets{}, scan.Secrets{}
-		if c.OnDisk && c.Why == "" {
-			inFile, c.Why = s.scanFile(ctx, w.git.WorkTree+"/"+c.Name)
-		}
-		for _, version := range c.Staged {
-			maps.Copy(inIndex, inBlob.secrets[version.ID])
-		}
-		if len(inFile)+len(inIndex) == 0 {
-			continue
-		}
-		inHead, err := s.scanHead(ctx, w, c.Name)
-		if err != nil {
-			return err
-		}
-		c.WhyStaged = cmp.Or(c.WhyStaged, newSecret(inIndex, inHead))
-		c.Why = cmp.Or(c.Why, c.WhyStaged, newSecret(inFile, inHead))
-	}
-	return ctx.Err()
-}
-
-// scanFile returns the secrets of a working file, or why it cannot be saved.
-func (s *store) scanFile(ctx context.Context, name string) (found scan.Secrets, why string) {
-	info, err := os.Lstat(name)
-	if err != nil || !info.Mode().IsRegular() || ctx.Err() != nil {
-		return nil, "" // a deletion, a symlink or a submodule
-	}
-	if info.Size() > finding.LargestFile {
-		return nil, finding.TooLarge
-	}
-	f, err := os.Open(name)
-	if err == nil {
-		defer f.Close()
-		found, err = scan.Content(name, io.LimitReader(f, finding.LargestFile))
-	}
-	if err != nil {
-		return nil, "unreadable"
-	}
-	return found, ""
-}
-
-func (s *store) scanHead(ctx context.Context, w *workingTree, name string) (scan.Secrets, error) {
-	versions, err := w.versionsIn(ctx, w.head, []string{name})
-	id := versions[name].ID
-	if err != nil || id == "" {
 		return nil, err
 	}
-	found, err := s.scanObjects(ctx, []string{id})
-	return found.secrets[id], err
+	drivers := map[string]string{}
+	for i, value := range values {
+		if !slices.Contains([]string{"unspecified", "unset", "set", ""}, value) {
+			drivers[names[i]] = value
+		}
+	}
+	return drivers, nil
+}
+
+// filesOf returns a commit's version of each path. With no commit there are none.
+func (s *store) filesOf(ctx context.Context, commit string) (map[string]parse.Content, error) {
+	files := map[string]parse.Content{}
+	if commit == "" {
+		return files, nil
+	}
+	records, err := read(ctx, s.git, git.Call{Op: git.ListTreeEntries, Revisions: []string{commit}}, parse.Names)
+	for _, record := range records {
+		head, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(head)
+		if len(fields) != 3 {
+			return nil, fmt.Errorf("git ls-tree answered %q", record)
+		}
+		files[name] = parse.Content{Mode: fields[0], ID: fields[2]}
+	}
+	return files, err
 }

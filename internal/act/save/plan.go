@@ -61,6 +61,7 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, covers func(site s
 		planned := slices.ContainsFunc(p.stores, func(s *store) bool { return s.CommonDir == repo.CommonDir })
 		if len(jobs[repo.CommonDir]) > 0 && !planned {
 			s := newStore(repo, found.Report.Repository, p.options, out)
+			s.screener = newScreener(found, repo, p.options.Git)
 			p.stores = append(p.stores, s)
 			s.plan(ctx, jobs[repo.CommonDir])
 		}
@@ -73,6 +74,7 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, covers func(site s
 			out.Stays = append(out.Stays, Stay{Holding: place, Code: f.Code, Message: f.Message})
 		}
 	}
+	out.noteIgnored(found.Findings, covers)
 	if found.Report.Outcome == report.Unknown && !slices.ContainsFunc(found.Findings, func(f finding.Finding) bool { return !f.Waived }) {
 		out.Stays = append(out.Stays, Stay{Holding: Holding{Site: "."}, Message: strings.Join(found.Report.Notes, "; ")})
 	}
@@ -135,19 +137,10 @@ func (s *store) screenHistories(ctx context.Context, d *destination) {
 			s.stay(j, "its commits could not be searched for secrets: "+err.Error())
 			return true
 		}
-		held := found.withheld(j.holding.Commit)
-		if len(held) > 0 {
-			s.stay(j, "its commits have "+finding.ListWithheld(held), held...)
-		}
-		return len(held) > 0
+		return !s.planCommits(j, found)
 	})
 }
 
-func (s *store) stay(j *job, why string, files ...finding.Withheld) {
-	stay := Stay{Holding: j.Holding, Message: words.Escape(strings.Join(strings.Fields(why), " "))}
-	for _, file := range files {
-		includable := !strings.HasPrefix(file.Why, filterTrouble) && !strings.HasPrefix(file.Name, messageOf)
-		stay.HeldBack = append(stay.HeldBack, HeldFile{Path: words.Name(file.Name), Why: file.Why, Includable: includable})
-	}
-	s.out.Stays = append(s.out.Stays, stay)
+func (s *store) stay(j *job, why string) {
+	s.out.Stays = append(s.out.Stays, Stay{Holding: j.Holding, Message: words.Escape(strings.Join(strings.Fields(why), " "))})
 }

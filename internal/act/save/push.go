@@ -9,7 +9,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/git"
-	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret"
 )
 
@@ -81,8 +80,8 @@ func (s *store) prepare(ctx context.Context, d *destination) error {
 		return err
 	}
 	for _, j := range d.pending() {
-		if held := found.withheld(j.tip); len(held) > 0 {
-			j.fail("held back, since the files or the remote have changed and it would now publish " + finding.ListWithheld(held))
+		if why := s.objection(j, found); why != "" {
+			j.fail(why)
 		}
 	}
 	// Nothing leaves this machine before the hook has agreed, not an LFS object either.

@@ -26,6 +26,8 @@ type Repository struct {
 	Checkpoints []*Checkpoint `json:"checkpoints"`
 	// Stays is what is, or may be, at risk and goes into no checkpoint.
 	Stays []Stay `json:"stays"`
+	// NotCovered is what no checkpoint has although it does not count as at risk, such as ignored files.
+	NotCovered []Uncovered `json:"notCovered,omitempty"`
 }
 
 // A Status says how far a checkpoint got.
@@ -55,6 +57,10 @@ type Checkpoint struct {
 	Summary string `json:"summary"`
 	// Files are the paths that a working tree's checkpoint changes.
 	Files []string `json:"files,omitempty"`
+	// Bytes is the size of the contents that the remote lacks, before compression.
+	Bytes int64 `json:"bytes"`
+	// NewFiles are the files that are new to the remote, in commits too, sorted by path.
+	NewFiles []NewFile `json:"newFiles,omitempty"`
 	// Remote is empty if the push goes straight to a URL.
 	Remote string `json:"remote,omitempty"`
 	// URLs are where the push goes, without credentials.
@@ -73,12 +79,31 @@ type Checkpoint struct {
 	Error   string `json:"error,omitempty"`
 }
 
+// A NewFile is a file that a checkpoint adds to the remote.
+type NewFile struct {
+	Path string `json:"path"`
+	// Source is set for an ordinary source file, which a plan may count among those of its directory instead of naming it.
+	Source bool `json:"source"`
+	// Commit is the commit that added it. It is empty for an uncommitted file.
+	Commit string `json:"commit,omitempty"`
+}
+
+// An Uncovered is something in one working tree that save does not take.
+type Uncovered struct {
+	Holding
+	// What says what it is, such as "ignored files".
+	What  string   `json:"what"`
+	Paths []string `json:"paths"`
+}
+
 // A Stay is work that save leaves here.
 type Stay struct {
 	Holding
 	// Code is that of the reason, if no holding has the work.
 	Code    verdict.Code `json:"code,omitempty"`
 	Message string       `json:"message"`
+	// Lead is the part of Message before the list of files, such as "its commits have".
+	Lead string `json:"-"`
 	// HeldBack are the files that are the cause.
 	HeldBack []HeldFile `json:"heldBack,omitempty"`
 }
@@ -87,8 +112,10 @@ type Stay struct {
 type HeldFile struct {
 	Path string `json:"path"`
 	Why  string `json:"why"`
-	// Includable is set if --include would let it through.
+	// Includable is set if --include would let it through. It is never set under --since.
 	Includable bool `json:"includable"`
+	// LetGo is the way to have it pushed: a git add to run in its working tree, or an --include to pass to save.
+	LetGo string `json:"letGo,omitempty"`
 }
 
 // Count returns how many checkpoints have one of the statuses.

@@ -2,6 +2,7 @@ package save
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,22 +17,31 @@ import (
 // messageOf starts the name that stands for a commit's message among files.
 const messageOf = "the message of "
 
-// A screening is what some commits would publish.
+// A screening is what some commits would publish. Its keys are their ids.
 type screening struct {
 	// parents has those of each commit that the destination lacks.
 	parents map[string][]string
-	// held has what each commit brought that must not be published, and large the LFS objects that it brought.
+	// held has what each brought that must not be published, and large the LFS objects that it brought.
 	held  map[string][]finding.Withheld
 	large map[string][]string
+	// added has the files that each commit added, and brought its content that the destination lacks.
+	added   map[string][]NewFile
+	brought map[string][]*candidate
 }
 
-// screen looks at every commit that tips reach and the destination's branches do not, and at each file that it wrote.
-func (s *store) screen(ctx context.Context, tips []string, branches map[string]string) (screening, error) {
-	found := screening{parents: map[string][]string{}, held: map[string][]finding.Withheld{}, large: map[string][]string{}}
+// screen looks at every commit that tips reach and the destination's refs do not, and at each file that it wrote.
+func (s *store) screen(ctx context.Context, tips []string, refs map[string]string) (screening, error) {
+	found := screening{
+		parents: map[string][]string{}, held: map[string][]finding.Withheld{}, large: map[string][]string{},
+		added: map[string][]NewFile{}, brought: map[string][]*candidate{},
+	}
+	published := slices.Collect(maps.Values(refs))
+	tips = slices.DeleteFunc(slices.Clone(tips), func(tip string) bool { return slices.Contains(published, tip) })
 	if len(tips) == 0 {
 		return found, nil
 	}
-	span, err := s.spanOf(ctx, tips, branches)
+	scan.Prepare()
+	span, err := s.spanOf(ctx, tips, refs)
 	if err != nil {
 		return found, err
 	}
@@ -44,37 +54,16 @@ func (s *store) screen(ctx context.Context, tips []string, branches map[string]s
 		found.parents[c.ID] = c.Parents
 		ids = append(ids, c.ID)
 	}
-	diffs, err := s.newWrites(ctx, span, ids)
+	subjects, err := s.screenMessages(ctx, found, ids)
 	if err != nil {
 		return found, err
 	}
-	for _, diff := range diffs {
-		for _, write := range diff.Writes {
-			ids = append(ids, write.After.ID)
-		}
-	}
-	now, err := s.scanObjects(ctx, ids)
-	if err != nil {
-		return found, err
-	}
-	var earlier []string
-	for _, diff := range diffs {
-		for _, write := range diff.Writes {
-			if len(now.secrets[write.After.ID]) > 0 && write.Before.ID != "" {
-				earlier = append(earlier, write.Before.ID)
-			}
-		}
-	}
-	before, err := s.scanObjects(ctx, earlier)
-	for _, diff := range diffs {
-		found.judge(diff, now, before, s.options)
-	}
-	return found, err
+	return found, s.screenWrites(ctx, found, span, ids, subjects)
 }
 
-// spanOf returns the revisions that stand for what tips reach and the destination's branches do not.
-func (s *store) spanOf(ctx context.Context, tips []string, branches map[string]string) ([]string, error) {
-	published, err := s.published(ctx, branches)
+// spanOf returns the revisions that stand for what tips reach and the destination's refs do not.
+func (s *store) spanOf(ctx context.Context, tips []string, refs map[string]string) ([]string, error) {
+	published, err := s.published(ctx, refs)
 	span := slices.Clone(tips)
 	for _, id := range slices.Concat(published, s.shallow) {
 		span = append(span, "^"+id)
@@ -82,11 +71,37 @@ func (s *store) spanOf(ctx context.Context, tips []string, branches map[string]s
 	return span, err
 }
 
-// newWrites returns what each commit wrote, but for deletions, submodules, and content that the destination has.
-func (s *store) newWrites(ctx context.Context, span, commits []string) ([]parse.Diff, error) {
-	objects, err := read(ctx, s.git, git.Call{Op: git.ListObjects, Input: git.Lines(span)}, parse.Lines)
+// screenMessages scans the commits themselves, and returns their subjects.
+func (s *store) screenMessages(ctx context.Context, found screening, ids []string) (map[string]string, error) {
+	subjects := map[string]string{}
+	var failure error
+	err := s.git.Read(ctx, ids, func(id string, text []byte) {
+		subjects[id] = git.ParseCommit(string(text)).Subject
+		message := s.screener.contents.get("", id)
+		if message == nil {
+			secrets, err := scan.Content("", strings.NewReader(string(text)))
+			if err != nil {
+				failure = err
+				return
+			}
+			message = &content{id: id, secrets: secrets.KnownFormats()}
+			s.screener.contents.put("", message)
+		}
+		if what := message.secrets.First(); what != "" {
+			found.held[id] = append(found.held[id], finding.Withheld{Name: messageOf + words.Short(id), Why: likelySecret + "it holds " + what})
+		}
+	})
 	if err != nil {
 		return nil, err
+	}
+	return subjects, failure
+}
+
+// screenWrites judges the files that the commits wrote, but for content that the destination has.
+func (s *store) screenWrites(ctx context.Context, found screening, span, commits []string, subjects map[string]string) error {
+	objects, err := read(ctx, s.git, git.Call{Op: git.ListObjects, Input: git.Lines(span)}, parse.Lines)
+	if err != nil {
+		return err
 	}
 	outgoing := make(map[string]bool, len(objects))
 	for _, line := range objects {
@@ -94,40 +109,133 @@ func (s *store) newWrites(ctx context.Context, span, commits []string) ([]parse.
 		outgoing[id] = true
 	}
 	diffs, err := read(ctx, s.git, git.Call{Op: git.ListWrites, Input: git.Lines(commits)}, parse.Counted(len(commits), parse.Diffs))
-	for i := range diffs {
-		diffs[i].Writes = slices.DeleteFunc(diffs[i].Writes, func(w parse.Write) bool {
-			return !outgoing[w.After.ID] || w.After.Mode == parse.GitlinkMode
-		})
+	if err != nil {
+		return err
 	}
-	return diffs, err
+	origins, entryOf := found.stashParts(subjects)
+	var batches []*batch
+	for _, diff := range diffs {
+		b := batchOf(diff, origins[diff.Commit], outgoing)
+		if entry := entryOf[diff.Commit]; entry != "" {
+			if err := s.surroundStashed(ctx, b, diff, entry); err != nil {
+				return err
+			}
+		}
+		batches = append(batches, b)
+	}
+	if err := s.judge(ctx, batches...); err != nil {
+		return err
+	}
+	for i, diff := range diffs {
+		s.record(found, diff, batches[i])
+	}
+	return nil
 }
 
-func (found screening) judge(diff parse.Diff, now, before scanned, o Options) {
-	hold := func(name, why string) {
-		if why != "" {
-			found.held[diff.Commit] = append(found.held[diff.Commit], finding.Withheld{Name: name, Why: why})
+// stashParts finds the commits that git stash made, by their shape, since a branch may point at one too:
+//
+//	HEAD ------- entry     the entry has the edits to tracked files,
+//	    \       / /
+//	     index ' /         its second parent the staged versions,
+//	  untracked '          and its third, which has no parent, the untracked files.
+//
+// It returns the origin of the files in each, and the entry of each commit of untracked files.
+func (found screening) stashParts(subjects map[string]string) (origins map[string]origin, entryOf map[string]string) {
+	origins, entryOf = map[string]origin{}, map[string]string{}
+	for id, parents := range found.parents {
+		if len(parents) > 1 && strings.HasPrefix(subjects[parents[1]], "index on ") {
+			origins[id], origins[parents[1]] = tracked, tracked
+		}
+		if len(parents) == 3 && strings.HasPrefix(subjects[parents[2]], "untracked files on ") {
+			origins[id], origins[parents[2]] = tracked, untracked
+			entryOf[parents[2]] = id
 		}
 	}
-	hold(messageOf+words.Short(diff.Commit), newSecret(now.secrets[diff.Commit], nil))
+	return origins, entryOf
+}
+
+func batchOf(diff parse.Diff, from origin, outgoing map[string]bool) *batch {
+	b := &batch{}
 	for _, write := range diff.Writes {
-		if oid := now.pointers[write.After.ID]; oid != "" {
-			found.large[diff.Commit] = append(found.large[diff.Commit], oid)
+		before, after := blobOf(write.Before), blobOf(write.After)
+		if write.After.ID == "" {
+			b.moved = append(b.moved, &candidate{name: write.Path, id: before})
+			continue
 		}
-		switch kind := secret.ByName(write.Path); {
-		case o.includes(write.Path):
-		case kind != "":
-			hold(write.Path, finding.LikelySecret+kind)
-		default:
-			hold(write.Path, newSecret(now.secrets[write.After.ID], before.secrets[write.Before.ID]))
+		b.names = append(b.names, write.Path)
+		if outgoing[after] {
+			b.candidates = append(b.candidates, &candidate{name: write.Path, origin: from, id: after, before: before})
+		}
+	}
+	if from == committed {
+		b.moved = nil // they matter only for random strings
+	}
+	return b
+}
+
+// surroundStashed tells the batch of a stash entry's untracked files what was tracked and what was ignored then.
+func (s *store) surroundStashed(ctx context.Context, b *batch, diff parse.Diff, entry string) error {
+	files, err := s.filesOf(ctx, entry)
+	if err != nil {
+		return err
+	}
+	b.project = secret.NewProject(slices.Collect(maps.Keys(files)), b.names)
+	for _, write := range diff.Writes {
+		files[write.Path] = write.After
+	}
+	rules := rulesAmong(files)
+	b.whyIgnored = func(ctx context.Context, names []string) (map[string]string, error) {
+		return s.whyIgnoredInStash(ctx, rules, names)
+	}
+	return nil
+}
+
+// record adds one commit's judged batch to a screening.
+func (s *store) record(found screening, diff parse.Diff, b *batch) {
+	byName := map[string]*candidate{}
+	for _, c := range b.candidates {
+		byName[c.name] = c
+		if c.why != "" {
+			found.held[diff.Commit] = append(found.held[diff.Commit], c.withheld())
+			continue
+		}
+		found.brought[diff.Commit] = append(found.brought[diff.Commit], c)
+		if c.content.lfsObject != "" {
+			found.large[diff.Commit] = append(found.large[diff.Commit], c.content.lfsObject)
+		}
+	}
+	for _, write := range diff.Writes {
+		if write.Before.ID == "" && write.After.ID != "" {
+			file := s.options.newFile(write.Path, byName[write.Path])
+			file.Commit = diff.Commit
+			found.added[diff.Commit] = append(found.added[diff.Commit], file)
 		}
 	}
 }
 
 // withheld returns what must not be published in all that a tip would take along.
 func (found screening) withheld(tip string) []finding.Withheld {
-	all := gather(found, found.held, tip)
+	return distinct(gather(found, found.held, tip))
+}
+
+// distinct sorts files by name, and keeps one cause for each.
+func distinct(all []finding.Withheld) []finding.Withheld {
 	slices.SortStableFunc(all, func(a, b finding.Withheld) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(all, func(a, b finding.Withheld) bool { return a.Name == b.Name })
+}
+
+// reached returns a tip and the screened commits that it reaches, with the parents at which the screening stopped.
+func (found screening) reached(tip string) []string {
+	all, seen := []string{tip}, map[string]bool{tip: true}
+	for i := 0; i < len(all); i++ {
+		for _, parent := range found.parents[all[i]] {
+			if !seen[parent] {
+				seen[parent] = true
+				all = append(all, parent)
+			}
+		}
+	}
+	return all
 }
 
 // gather joins the lists of all the screened commits that a tip reaches.
@@ -136,13 +244,8 @@ func gather[T any](found screening, lists map[string][]T, tip string) []T {
 		return nil
 	}
 	var all []T
-	seen := map[string]bool{}
-	for queue := []string{tip}; len(queue) > 0; queue = queue[1:] {
-		if id := queue[0]; !seen[id] {
-			seen[id] = true
-			all = append(all, lists[id]...)
-			queue = append(queue, found.parents[id]...)
-		}
+	for _, id := range found.reached(tip) {
+		all = append(all, lists[id]...)
 	}
 	return all
 }
@@ -155,12 +258,4 @@ func read[T any](ctx context.Context, repo git.Repository, call git.Call, parse 
 		return value, err
 	}
 	return parse(out.String())
-}
-
-// newSecret says why content must stay here, if it has a secret that its earlier version lacks. Otherwise it returns "".
-func newSecret(found, earlier scan.Secrets) string {
-	if what := found.Without(earlier).First(); what != "" {
-		return finding.LikelySecret + "it holds " + what
-	}
-	return ""
 }

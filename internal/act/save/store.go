@@ -35,6 +35,8 @@ type store struct {
 	// shallow are the commits whose parents it lacks. A remote that lacks one refuses the push.
 	shallow []string
 	seed    string
+	// screener is what the screenings of its files share.
+	screener *screener
 
 	destinations []*destination
 	// committer is the identity line of the commits that are made, once one is.

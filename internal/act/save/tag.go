@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret/scan"
 )
 
@@ -27,7 +26,7 @@ func (s *store) admitTag(ctx context.Context, j *job) error {
 		return err
 	}
 	if what := found.KnownFormats().First(); what != "" {
-		return errors.New("its message is held back (" + finding.LikelySecret + "it holds " + what + ")")
+		return errors.New("its message is held back (" + likelySecret + "it holds " + what + ")")
 	}
 	return nil
 }

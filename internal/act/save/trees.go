@@ -1,6 +1,7 @@
 package save
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -18,6 +19,13 @@ import (
 // conflictSides is how many versions the index has of a path in conflict.
 const conflictSides = 3
 
+// The sides of a conflict, as indexes into a change's staged versions.
+const (
+	baseSide = iota
+	ourSide
+	theirSide
+)
+
 // writeTrees stores a working tree's files, and its staged versions: one tree of them, or one for each side of a conflict.
 func (s *store) writeTrees(ctx context.Context, j *job) (files string, staged []string, err error) {
 	w := j.files
@@ -29,9 +37,9 @@ func (s *store) writeTrees(ctx context.Context, j *job) (files string, staged []
 	index := w.git
 	index.Index, index.WholeIndex = filepath.Join(dir, "index"), true
 
-	sides := []int{1}
+	sides := []int{ourSide}
 	if slices.ContainsFunc(w.changes, func(c finding.Change) bool { return len(c.Staged) == conflictSides }) {
-		sides = []int{0, 2, 1} // ours last: it is what the files start from
+		sides = []int{baseSide, theirSide, ourSide} // ours last: it is what the files start from
 	}
 	for _, side := range sides {
 		tree, err := w.writeStaged(ctx, index, side)
@@ -40,7 +48,7 @@ func (s *store) writeTrees(ctx context.Context, j *job) (files string, staged []
 		}
 		staged = append(staged, tree)
 	}
-	if err := s.addFiles(ctx, j, index); err != nil {
+	if err := s.addScreenedFiles(ctx, j, index); err != nil {
 		return "", nil, err
 	}
 	files, err = index.Text(ctx, git.Call{Op: git.WriteTree})
@@ -69,7 +77,7 @@ func (w *workingTree) writeStaged(ctx context.Context, index git.Repository, sid
 			removals = append(removals, w.removalOf(c.Name))
 		}
 	}
-	if err := index.Run(ctx, git.Call{Op: git.SetEntries, Input: git.Records(slices.Concat(removals, entries))}); err != nil {
+	if err := setEntries(ctx, index, slices.Concat(removals, entries)); err != nil {
 		return "", err
 	}
 	return index.Text(ctx, git.Call{Op: git.WriteTree})
@@ -85,24 +93,50 @@ func (w *workingTree) removalOf(name string) string {
 	return entryOf(name, parse.Content{Mode: "0", ID: strings.Repeat("0", len(w.head))})
 }
 
-// addFiles puts the working files into the index. A file that has grown too large since the plan,
-// or whose filter fails, is held back, and the others are saved without it.
-func (s *store) addFiles(ctx context.Context, j *job, index git.Repository) error {
-	var held []finding.Withheld
+// addScreenedFiles puts the working files into an index that has the staged versions. A file
+// that turns out to be unfit is held back, and the index is filled again without it.
+func (s *store) addScreenedFiles(ctx context.Context, j *job, index git.Repository) error {
+	w := j.files
+	for {
+		held, err := s.addFiles(ctx, w, index)
+		if err == nil && len(held) == 0 {
+			held, err = s.screenStored(ctx, w, index)
+		}
+		if err != nil || len(held) == 0 {
+			return err
+		}
+		for i, c := range w.changes {
+			w.changes[i].Why = cmp.Or(c.Why, held[c.Name])
+		}
+		var files []finding.Withheld
+		for name, why := range held {
+			files = append(files, finding.Withheld{Name: name, Why: why})
+		}
+		s.holdFiles(j, files)
+		if _, err := w.writeStaged(ctx, index, ourSide); err != nil {
+			return err
+		}
+	}
+}
+
+// addFiles stores the working files and puts them into the index. It returns the
+// cause for each file that has grown too large since the plan, or whose filter fails.
+func (s *store) addFiles(ctx context.Context, w *workingTree, index git.Repository) (map[string]string, error) {
+	held := map[string]string{}
 	var entries []string
 	byFilter := map[string][]string{}
-	for _, c := range j.files.changes {
+	for _, c := range w.changes {
 		if !c.OnDisk || c.Why != "" {
 			continue
 		}
 		switch info, err := os.Lstat(index.WorkTree + "/" + c.Name); {
-		case err == nil && info.Size() > finding.LargestFile && c.AtRisk && !s.options.includes(c.Name):
-			held = append(held, finding.Withheld{Name: c.Name, Why: finding.TooLarge})
-		case c.Deleted && j.files.head != "":
+		case c.Deleted && w.head != "":
 			// Not by its path, which may now lie behind a symlink.
-			entries = append(entries, j.files.removalOf(c.Name))
+			entries = append(entries, w.removalOf(c.Name))
+		case err == nil && info.Size() > largestFile && !s.options.includes(c.Name):
+			held[c.Name] = tooLarge
 		default:
-			driver := j.files.filters[c.Name]
+			driver := w.filters[c.Name]
 			byFilter[driver] = append(byFilter[driver], c.Name)
 		}
 	}
@@ -112,23 +146,65 @@ func (s *store) addFiles(ctx context.Context, j *job, index git.Repository) erro
 			continue
 		}
 		err := index.Run(ctx, git.Call{Op: git.AddFiles, Filters: []string{driver}, Input: git.Records(byFilter[driver])})
-		if err != nil && !errors.As(err, new(*git.Failure)) {
-			return err
+		if errors.As(err, new(*git.Failure)) {
+			blame(held, byFilter[driver], filterTrouble+words.Name(driver)+" failed")
+		} else if err != nil {
+			return nil, err
 		}
-		for _, name := range byFilter[driver] {
-			if err != nil {
-				held = append(held, finding.Withheld{Name: name, Why: filterTrouble + words.Name(driver) + " failed"})
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.carried)) {
+		entries = append(entries, entryOf(name, w.carried[name]))
+	}
+	if err := setEntries(ctx, index, entries); err != nil {
+		return nil, err
+	}
+	return held, index.Run(ctx, git.Call{Op: git.AddFiles, Input: git.Records(byFilter[""])})
+}
+
+func setEntries(ctx context.Context, index git.Repository, entries []string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	return index.Run(ctx, git.Call{Op: git.SetEntries, Input: git.Records(entries)})
+}
+
+// screenStored screens each file whose blob is not the bytes that were read for the plan, because the file has
+// changed since, or because a filter or a line-end rule has altered it. It returns the cause for each that must stay.
+func (s *store) screenStored(ctx context.Context, w *workingTree, index git.Repository) (map[string]string, error) {
+	entries, err := read(ctx, index, git.Call{Op: git.ListIndexEntries}, parse.Files)
+	if err != nil {
+		return nil, err
+	}
+	added := map[string]bool{}
+	for _, c := range w.changes {
+		added[c.Name] = c.OnDisk && c.Why == ""
+	}
+	again := *w.batch
+	again.candidates = nil
+	held := map[string]string{}
+	for _, entry := range entries {
+		if !added[entry.Path] || entry.Mode == parse.GitlinkMode {
+			continue
+		}
+		versions := w.versions[entry.Path]
+		i := slices.IndexFunc(versions, func(c *candidate) bool { return c.file != "" })
+		switch {
+		case i < 0:
+			held[entry.Path] = "it was not there when the plan was made"
+		case versions[i].content.id != entry.ID && versions[i].before != entry.ID:
+			stored := *versions[i]
+			stored.file, stored.id, stored.content = "", entry.ID, nil
+			if stored.filtered {
+				stored.origin = tracked // ciphertext does not look like source, although the file did
 			}
+			again.candidates = append(again.candidates, &stored)
 		}
 	}
-	if len(held) > 0 {
-		s.stay(j, "held back: "+finding.ListWithheld(held), held...)
+	err = s.judge(ctx, &again)
+	for _, c := range again.candidates {
+		if c.why != "" {
+			held[c.name] = c.why
+		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(j.files.carried)) {
-		entries = append(entries, entryOf(name, j.files.carried[name]))
-	}
-	if err := index.Run(ctx, git.Call{Op: git.SetEntries, Input: git.Records(entries)}); err != nil {
-		return err
-	}
-	return index.Run(ctx, git.Call{Op: git.AddFiles, Input: git.Records(byFilter[""])})
+	return held, err
 }

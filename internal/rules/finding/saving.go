@@ -7,16 +7,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// LargestFile is the size of the largest file that is committed for the user. Forges warn about larger files, or refuse them.
-const LargestFile = 50 << 20
-
-// These reasons for leaving a file out are given both by the rules and by save.
-const (
-	TooLarge = "over 50 MiB"
-	// LikelySecret is followed by the kind of secret, such as ".env file".
-	LikelySecret = "likely secret: "
-)
-
 // A Saving says where a holding that is at risk goes, and gives the causes for holding it back that
 // only the rules can know. The save command screens the files and the commits itself.
 type Saving struct {

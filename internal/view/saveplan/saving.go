@@ -2,9 +2,12 @@
 package saveplan
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/converge-gate/converge-gate/internal/act/save"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
@@ -23,18 +26,58 @@ func Plan(p *reporttext.Page, r save.Result) {
 		p.Wrap(reporttext.Span{Text: "nothing to save: ", Colour: reporttext.Green}, "  ", "no work is at risk")
 	}
 	for _, repo := range r.Repositories {
-		heading := ""
-		for _, c := range repo.Checkpoints {
-			if next := "To " + destination(c) + from(r, repo); next != heading {
-				heading = next
-				p.Heading(heading)
-				p.Paragraph("  ", "Whoever can read it will see this work, and a push cannot be undone.")
-			}
-			p.Wrap(reporttext.Span{Text: "  "}, "      ", c.Describe()+": "+c.Summary+some(c.Files))
-			p.Spans(reporttext.Span{Text: "    as " + c.Branch, Colour: reporttext.Faint})
+		for _, group := range byDestination(repo.Checkpoints) {
+			p.Heading("To " + destination(group[0]) + from(r, repo))
+			checkpoints(p, group)
 		}
 	}
 	stays(p, r, func(*save.Repository) int { return 0 })
+	notCovered(p, r)
+	rescueHint(p, r.Staying() > 0)
+}
+
+// byDestination groups the checkpoints that go to one place, which follow each other.
+func byDestination(all []*save.Checkpoint) (groups [][]*save.Checkpoint) {
+	for i, c := range all {
+		if i == 0 || destination(c) != destination(all[i-1]) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], c)
+	}
+	return groups
+}
+
+// checkpoints lists those that go to one destination. A commit that several of them share has its files named once.
+func checkpoints(p *reporttext.Page, group []*save.Checkpoint) {
+	p.Paragraph("  ", "Whoever can read it will see this work, and a push cannot be undone.")
+	named := map[save.NewFile]bool{}
+	refspec := ""
+	for _, c := range group {
+		p.Wrap(reporttext.Span{Text: "  "}, "      ", c.Describe()+": "+c.Summary+", "+humanize.IBytes(uint64(c.Bytes)))
+		isNew := map[string]bool{}
+		var fresh []save.NewFile
+		for _, file := range c.NewFiles {
+			isNew[file.Path] = file.Commit == ""
+			if !named[file] {
+				fresh = append(fresh, file)
+			}
+			named[file] = file.Commit != ""
+		}
+		item(p, "new: ", strings.Join(newFiles(fresh), ", "))
+		item(p, "changed: ", some(slices.DeleteFunc(slices.Clone(c.Files), func(name string) bool { return isNew[name] })))
+		refspec = cmp.Or(refspec, c.AddsRefspec)
+	}
+	if refspec != "" {
+		p.Paragraph("  ", "To keep track of them, save adds this fetch refspec to the remote:")
+		p.Line("    " + refspec)
+	}
+}
+
+// item writes one labelled list under a holding, unless the list is empty.
+func item(p *reporttext.Page, label, list string) {
+	if list != "" {
+		p.Wrap(reporttext.Span{Text: "    " + label}, "      ", list)
+	}
 }
 
 // Result says what was saved and how to get it back. Shown says how many stays of a repository the plan listed.
@@ -51,7 +94,7 @@ func Result(p *reporttext.Page, r save.Result, shown map[*save.Repository]int) {
 			}
 		}
 	}
-	stays(p, r, func(repo *save.Repository) int { return shown[repo] })
+	rescueHint(p, stays(p, r, func(repo *save.Repository) int { return shown[repo] }))
 	for _, repo := range r.Repositories {
 		heading := ""
 		for _, c := range with(repo, save.Saved) {
@@ -93,28 +136,6 @@ func staying(r save.Result) string {
 	return ", and " + words.Count(r.Staying(), "thing") + " left here"
 }
 
-// stays lists what stays in each repository, from the one at first on.
-func stays(p *reporttext.Page, r save.Result, first func(*save.Repository) int) {
-	listed, includable := false, false
-	for _, repo := range r.Repositories {
-		rest := repo.Stays[first(repo):]
-		if len(rest) > 0 {
-			p.Heading("Stays here" + from(r, repo))
-			listed = true
-		}
-		for _, s := range rest {
-			p.Wrap(reporttext.Span{Text: "  "}, "      ", s.Describe()+": "+s.Message)
-			includable = includable || slices.ContainsFunc(s.HeldBack, func(file save.HeldFile) bool { return file.Includable })
-		}
-	}
-	if includable {
-		p.Paragraph("  ", "To push a file that is held back, pass --include GLOB. The git commands that check prints go by names alone, and may push it too.")
-	}
-	if listed {
-		p.Paragraph("  ", "To keep work without publishing it, run converge-gate rescue.")
-	}
-}
-
 func destination(c *save.Checkpoint) string {
 	urls := strings.Join(c.URLs, " and ")
 	if c.Remote == "" {
@@ -129,18 +150,6 @@ func from(r save.Result, repo *save.Repository) string {
 		return ""
 	}
 	return " (" + repo.Path + ")"
-}
-
-// some lists a few names, which are printable already.
-func some(files []string) string {
-	const most = 8
-	switch {
-	case len(files) == 0:
-		return ""
-	case len(files) > most:
-		return " (" + strings.Join(files[:most], ", ") + " and " + strconv.Itoa(len(files)-most) + " more)"
-	}
-	return " (" + strings.Join(files, ", ") + ")"
 }
 
 func with(repo *save.Repository, status save.Status) []*save.Checkpoint {
