@@ -6,14 +6,15 @@ import (
 )
 
 const (
-	// mostSecrets and longestKey bound the memory that the finds in one file take.
-	mostSecrets = 20_000
-	longestKey  = 128
+	// mostBytes bounds the memory that the finds in one file take. Each takes its text, and about entryBytes more.
+	mostBytes  = 4 << 20
+	entryBytes = 64
 )
 
 // A collection gathers the secrets of one file in bounded memory.
 type collection struct {
 	secrets Secrets
+	bytes   int
 	// surplus has one digest of all further finds of each kind. Any change among them changes
 	// the digest, so a new secret at the end of a huge file still counts as new.
 	surplus map[Secret]string
@@ -24,13 +25,11 @@ func newCollection() *collection {
 }
 
 func (c *collection) add(text string, secret Secret) {
-	if len(text) > longestKey {
-		text = digest(text)
-	}
 	switch earlier, seen := c.secrets[text]; {
 	case seen && (secret.Random || !earlier.Random):
 		// The first description stays, unless a known format replaces "a random string".
-	case seen || len(c.secrets) < mostSecrets:
+	case seen || c.bytes < mostBytes:
+		c.bytes += len(text) + entryBytes
 		// A key that is part of the piece would keep the whole piece in memory.
 		c.secrets[strings.Clone(text)] = secret
 	default:

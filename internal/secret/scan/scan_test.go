@@ -236,6 +236,7 @@ func TestMovingATokenAcrossTheEndOfAPieceMakesNoNewSecret(t *testing.T) {
 }
 
 func TestFindsTakeBoundedMemoryAndALateOneIsStillNew(t *testing.T) {
+	const mostSecrets = mostBytes / entryBytes
 	collect := func(count int) Secrets {
 		c := newCollection()
 		for i := range count {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Secrets maps the text of each secret, or the digest of a long one, to what is known about it. The keys are never shown.
+// Secrets maps the text of each secret to what is known about it. The text is never shown.
 type Secrets map[string]Secret
 
 // A Secret describes one find.
