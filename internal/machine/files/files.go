@@ -153,7 +153,7 @@ func entries(_ context.Context, q probe.Question, out *listing.Writer) error {
 }
 
 // readable names the files of git's own that may be read whole.
-var readable = []string{".git", "gitdir", "commondir", "locked", "HEAD", "FETCH_HEAD", "alternates", "autostash", "stash", "shallow"}
+var readable = []string{".git", "gitdir", "commondir", "locked", "HEAD", "FETCH_HEAD", "alternates", "autostash", "head-name", "stash", "shallow"}
 
 func read(_ context.Context, q probe.Question, out *listing.Writer) error {
 	name := path.Base(q.Path)
