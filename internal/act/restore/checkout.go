@@ -24,6 +24,8 @@ type checkout struct {
 	*plannedTree
 	clone   clone
 	drivers drivers
+	// offline is set if the clone's own .lfsconfig came from saved work, so that nothing may be downloaded.
+	offline bool
 	// scratchDir holds the empty directory, and an index with all the files. Git uses both through scratch.
 	scratchDir string
 	scratch    git.Repository

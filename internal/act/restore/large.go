@@ -94,6 +94,9 @@ func readPointers(ctx context.Context, repo git.Repository, files []entry) (map[
 
 // downloadLarge fetches the objects that are missing, and returns the reason to give for any that still are.
 func (c *checkout) downloadLarge(ctx context.Context, files []largeFile) (why string) {
+	if c.offline {
+		return "their objects are not here, and git lfs pull has to fetch them"
+	}
 	isMissing := func(file largeFile) bool {
 		_, err := os.Stat(file.object)
 		return err != nil

@@ -41,6 +41,8 @@ type job struct {
 	clone clone
 	// vacant is set if the repository has no files and no index yet, so that the main working tree can go there.
 	vacant bool
+	// filled is set if an earlier run made the repository and wrote saved files there.
+	filled bool
 	names  *refNames
 
 	refs    []plannedRef
@@ -175,6 +177,7 @@ func (p *Plan) locate(ctx context.Context, j *job) (err error) {
 		entries, _ := os.ReadDir(j.at.String()) // if it cannot be read, it does not count as vacant
 		_, noIndex := os.Lstat(j.at.String() + "/.git/index")
 		j.vacant = len(entries) == 1 && noIndex != nil && readLine(j.at.String()+"/.git", treeMark) == ""
+		j.filled = !j.vacant
 	}
 	j.clone, err = openClone(ctx, p.git, j.at.String())
 	j.out.Path = words.Name(j.clone.top)

@@ -80,7 +80,7 @@ func (j *job) rebuild(ctx context.Context) {
 		if tree.item.Status != Planned {
 			continue
 		}
-		c := &checkout{plannedTree: tree, clone: j.clone}
+		c := &checkout{plannedTree: tree, clone: j.clone, offline: j.filled}
 		defer c.close()
 		if err := c.prepare(ctx); err != nil {
 			tree.item.fail(err)
