@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -22,6 +23,8 @@ type job struct {
 	files *workingTree
 	// tip is the checkpoint's commit, once it is built.
 	tip string
+	// contents is what the checkpoint's message says of the work, once it is built.
+	contents checkpoint.Contents
 }
 
 func (j *job) fail(why string) {
@@ -57,7 +60,8 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, covers func(site s
 	for _, repo := range slices.Backward(found.Stores) {
 		planned := slices.ContainsFunc(p.stores, func(s *store) bool { return s.CommonDir == repo.CommonDir })
 		if len(jobs[repo.CommonDir]) > 0 && !planned {
-			s := &store{Store: repo, options: p.options, out: out}
+			s := newStore(repo, found.Report.Repository, p.options, out)
+			s.screener = newScreener(found, repo, p.options.Git)
 			p.stores = append(p.stores, s)
 			s.plan(ctx, jobs[repo.CommonDir])
 		}
@@ -70,6 +74,7 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, covers func(site s
 			out.Stays = append(out.Stays, Stay{Holding: place, Code: f.Code, Message: f.Message})
 		}
 	}
+	out.noteIgnored(found.Findings, covers)
 	if found.Report.Outcome == report.Unknown && !slices.ContainsFunc(found.Findings, func(f finding.Finding) bool { return !f.Waived }) {
 		out.Stays = append(out.Stays, Stay{Holding: Holding{Site: "."}, Message: strings.Join(found.Report.Notes, "; ")})
 	}
@@ -97,16 +102,8 @@ func (s *store) plan(ctx context.Context, jobs []*job) {
 // admit gives a job to its destination, unless the rules or its files hold all of it back.
 func (s *store) admit(ctx context.Context, j *job) {
 	saving := j.holding.Saving
-	blockers := slices.DeleteFunc(slices.Clone(saving.Blockers), func(file finding.Withheld) bool { return s.options.includes(file.Name) })
-	switch {
-	case saving.Refusal != "":
+	if saving.Refusal != "" {
 		s.stay(j, saving.Refusal)
-		return
-	case len(blockers) > 0:
-		s.stay(j, "it was stashed with "+finding.ListWithheld(blockers), blockers...)
-		return
-	case saving.AnnotatedTag:
-		s.stay(j, "save pushes no tag, and this one has a message of its own: "+j.holding.Remedy)
 		return
 	}
 	d, err := s.destinationFor(ctx, saving.To)
@@ -114,7 +111,10 @@ func (s *store) admit(ctx context.Context, j *job) {
 		s.stay(j, err.Error())
 		return
 	}
-	j.Remote, j.URLs, j.Branch, j.Status = words.Name(d.Remote), d.urls, d.branchFor(s.cloneName(), saving.Leaf), Planned
+	if err := s.address(ctx, j, d); err != nil {
+		s.stay(j, err.Error())
+		return
+	}
 	if j.holding.Kind != report.WorktreeHolding {
 		j.Summary = j.findings[0].Summary
 	} else if !s.planFiles(ctx, j, d) {
@@ -137,19 +137,10 @@ func (s *store) screenHistories(ctx context.Context, d *destination) {
 			s.stay(j, "its commits could not be searched for secrets: "+err.Error())
 			return true
 		}
-		held := found.withheld(j.holding.Commit)
-		if len(held) > 0 {
-			s.stay(j, "its commits have "+finding.ListWithheld(held), held...)
-		}
-		return len(held) > 0
+		return !s.planCommits(j, found)
 	})
 }
 
-func (s *store) stay(j *job, why string, files ...finding.Withheld) {
-	stay := Stay{Holding: j.Holding, Message: words.Escape(strings.Join(strings.Fields(why), " "))}
-	for _, file := range files {
-		includable := !strings.HasPrefix(file.Why, filterTrouble) && !strings.HasPrefix(file.Name, messageOf)
-		stay.HeldBack = append(stay.HeldBack, HeldFile{Path: words.Name(file.Name), Why: file.Why, Includable: includable})
-	}
-	s.out.Stays = append(s.out.Stays, stay)
+func (s *store) stay(j *job, why string) {
+	s.out.Stays = append(s.out.Stays, Stay{Holding: j.Holding, Message: words.Escape(strings.Join(strings.Fields(why), " "))})
 }
