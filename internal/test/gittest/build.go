@@ -16,10 +16,20 @@ import (
 	"testing"
 )
 
-// ProjectRoot returns the directory that holds go.mod.
+// startDir is the directory of the package under test, taken before any test can leave it.
+var startDir, _ = os.Getwd()
+
+// ProjectRoot returns the directory that holds go.mod. It goes up from the package under test,
+// since a build with -trimpath does not know where its sources are.
 func ProjectRoot() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+	dir := startDir
+	for filepath.Dir(dir) != dir {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Go returns a go command that runs in the project, with the machine's own caches.
