@@ -49,6 +49,9 @@ type candidate struct {
 	under string
 }
 
+// awaitsFilter reports whether a candidate is a file whose filter may yet encrypt it. A plan runs no filter.
+func (c *candidate) awaitsFilter() bool { return c.filtered && c.file != "" }
+
 // withheld names a candidate that stays.
 func (c *candidate) withheld() finding.Withheld {
 	if c.under != "" {
@@ -66,6 +69,8 @@ type batch struct {
 	top string
 	// project is set if any candidate may be untracked.
 	project secret.Project
+	// established are the directories that had committed files before. No tool made those.
+	established map[string]bool
 	// moved are committed versions from which lines may have been moved, such as those of the files that it deletes.
 	moved []*candidate
 	// whyIgnored finds the untracked names that must stay because some rule ignores or hides them, each with its cause.

@@ -116,7 +116,7 @@ func (s *store) screenFiles(ctx context.Context, w *workingTree, committed map[s
 
 // gather makes a candidate of each file and staged version that may be saved.
 func (w *workingTree) gather(committed map[string]parse.Content) {
-	w.batch, w.versions = &batch{top: w.git.WorkTree}, map[string][]*candidate{}
+	w.batch, w.versions = &batch{top: w.git.WorkTree, established: directoriesOf(committed)}, map[string][]*candidate{}
 	var trackedNames []string
 	for name := range committed {
 		trackedNames = append(trackedNames, name)

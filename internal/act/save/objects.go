@@ -36,7 +36,7 @@ type content struct {
 	text      secret.Text
 	blank     bool
 	encrypted bool
-	// opaque is set if it may be ciphertext as a whole: it is binary, or has no quote or colon, like base64.
+	// opaque is set if it may be ciphertext as a whole: it is binary, or nothing but base64.
 	opaque bool
 	// lfsObject is set if the version is a Git LFS pointer whose object is here. The other fields then describe that object.
 	lfsObject string
@@ -160,13 +160,18 @@ func inspect(name string, size int64, start []byte, rest io.Reader) (*content, e
 	c := &content{
 		size: size, secrets: secrets, text: secret.TextOf(start), encrypted: secret.IsEncrypted(start),
 		blank:  int64(len(start)) == size && len(bytes.TrimSpace(start)) == 0,
-		opaque: bytes.IndexByte(start, 0) >= 0 || !bytes.ContainsAny(start, `"':`),
+		opaque: bytes.IndexByte(start, 0) >= 0 || isBase64(start),
 	}
 	if c.encrypted {
 		ciphertext := secret.Ciphertext(start)
 		maps.DeleteFunc(c.secrets, func(text string, _ scan.Secret) bool { return strings.Contains(ciphertext, text) })
 	}
 	return c, nil
+}
+
+func isBase64(text []byte) bool {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/\r\n"
+	return len(bytes.TrimLeft(bytes.TrimRight(text, "=\r\n"), alphabet)) == 0
 }
 
 // readObject scans an object, and the Git LFS object that it may stand for.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/catalog"
 )
@@ -63,7 +64,7 @@ func (f outputFinder) isOutput(dir string) bool {
 	switch {
 	case slices.Contains(installedNames, path.Base(dir)), f.has(dir, "CACHEDIR.TAG"):
 		return true
-	case f.project.Tracks(dir):
+	case f.established[dir]:
 		return false
 	case f.isEnvironment(dir), slices.Contains(environmentParts, path.Base(dir)) && f.isEnvironment(path.Dir(dir)):
 		return true
@@ -85,4 +86,15 @@ func (f outputFinder) has(dir, marker string) bool {
 	}
 	_, err := os.Lstat(f.top + "/" + name)
 	return err == nil
+}
+
+// directoriesOf returns every directory that has one of a commit's files, at any depth.
+func directoriesOf(files map[string]parse.Content) map[string]bool {
+	dirs := map[string]bool{}
+	for name := range files {
+		for dir := path.Dir(name); !dirs[dir]; dir = path.Dir(dir) {
+			dirs[dir] = true
+		}
+	}
+	return dirs
 }

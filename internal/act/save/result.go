@@ -114,7 +114,7 @@ type HeldFile struct {
 	Why  string `json:"why"`
 	// Includable is set if --include would let it through. It is never set under --since.
 	Includable bool `json:"includable"`
-	// LetGo is the way to have it pushed: a git add to run in its working tree, or an --include to pass to save.
+	// LetGo is the way to have it pushed: a git add to run, or an --include to pass to save.
 	LetGo string `json:"letGo,omitempty"`
 }
 

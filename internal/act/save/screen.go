@@ -180,6 +180,7 @@ func (s *store) surroundStashed(ctx context.Context, b *batch, diff parse.Diff, 
 		return err
 	}
 	b.project = secret.NewProject(slices.Collect(maps.Keys(files)), b.names)
+	b.established = directoriesOf(files)
 	for _, write := range diff.Writes {
 		files[write.Path] = write.After
 	}

@@ -15,6 +15,8 @@ import (
 type screener struct {
 	contents contentCache
 	private  privateFiles
+	// wasEncrypted is known for each committed version that a plain one would replace.
+	wasEncrypted map[string]bool
 	// defaultRules has the blob of each .gitignore on the remotes' default branches, once they were needed.
 	defaultRules []map[string]string
 	// planned has the commits that the plan showed for each checkpoint.
@@ -23,7 +25,7 @@ type screener struct {
 
 // newScreener takes a repository's working trees, and the ignored files in them, from the reading.
 func newScreener(found reading.Result, repo finding.Store, runner git.Runner) *screener {
-	s := &screener{planned: map[*Checkpoint]map[string]bool{}}
+	s := &screener{wasEncrypted: map[string]bool{}, planned: map[*Checkpoint]map[string]bool{}}
 	s.contents.byVersion = map[version]*content{}
 	tops := map[Holding]string{}
 	for _, tree := range treesOf(found.Report, repo) {

@@ -2,7 +2,6 @@ package save
 
 import (
 	"context"
-	"io"
 	"maps"
 	"slices"
 
@@ -76,6 +75,9 @@ func (s *store) holdNewSecrets(ctx context.Context, suspects map[*batch][]*candi
 			maps.Copy(moved, old.content.secrets)
 		}
 		for _, c := range candidates {
+			if c.awaitsFilter() && before[c].content.opaque {
+				continue // its filter encrypts it, and what that stores is scanned before the push
+			}
 			fresh := c.secrets().Without(before[c].content.secrets)
 			// A random string may have moved here from another file. A secret of a known format stays here even then.
 			found[c] = fresh.Without(moved.Without(fresh.KnownFormats()))
@@ -114,21 +116,26 @@ func (s *store) dropObjectIDs(ctx context.Context, found map[*candidate]scan.Sec
 
 // holdDecrypted holds back a file whose committed version is encrypted while this one is not, as after "ansible-vault decrypt".
 func (s *store) holdDecrypted(ctx context.Context, candidates []*candidate, present map[string]int64) error {
-	byBefore := map[string][]*candidate{}
+	wasEncrypted := s.screener.wasEncrypted
+	var plain []*candidate
+	var unread []string
 	for _, c := range candidates {
 		size, isHere := present[c.before]
-		awaitsFilter := c.filtered && c.file != ""
-		if c.why == "" && isHere && size <= largestFile && !c.content.encrypted && !c.content.blank && !awaitsFilter {
-			byBefore[c.before] = append(byBefore[c.before], c)
+		if c.why != "" || !isHere || size > largestFile || c.content.encrypted || c.content.blank || c.awaitsFilter() {
+			continue
+		}
+		plain = append(plain, c)
+		if _, known := wasEncrypted[c.before]; !known {
+			unread = append(unread, c.before)
 		}
 	}
-	return s.git.Stream(ctx, slices.Sorted(maps.Keys(byBefore)), func(id string, from io.Reader) error {
-		whole, err := io.ReadAll(from)
-		if secret.IsEncrypted(whole) {
-			for _, c := range byBefore[id] {
-				c.why = likelySecret + "it was encrypted, and this version is not"
-			}
-		}
-		return err
+	err := s.git.Read(ctx, slices.Compact(slices.Sorted(slices.Values(unread))), func(id string, whole []byte) {
+		wasEncrypted[id] = secret.IsEncrypted(whole)
 	})
+	for _, c := range plain {
+		if wasEncrypted[c.before] {
+			c.why = likelySecret + "it was encrypted, and this version is not"
+		}
+	}
+	return err
 }

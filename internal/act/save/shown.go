@@ -148,7 +148,7 @@ func letGo(j *job, file finding.Withheld) string {
 	case strings.HasPrefix(file.Why, filterTrouble), strings.HasPrefix(file.Name, messageOf):
 		return ""
 	case strings.HasPrefix(file.Why, "untracked") && j.files != nil && len(j.files.versions[file.Name]) > 0:
-		return words.Command("git", "add", "--", file.Name)
+		return words.Command("git", "-C", j.holding.Directory, "add", "--", globFor(file.Name))
 	case file.Name == "./":
 		return words.Command("--include", "**")
 	}

@@ -168,8 +168,8 @@ func setEntries(ctx context.Context, index git.Repository, entries []string) err
 	return index.Run(ctx, git.Call{Op: git.SetEntries, Input: git.Records(entries)})
 }
 
-// screenStored screens each file whose blob is not the bytes that were read for the plan, because the file has
-// changed since, or because a filter or a line-end rule has altered it. It returns the cause for each that must stay.
+// screenStored screens what a filter has stored, and each other blob that is not the bytes that were read for the
+// plan, because the file has changed since or has other line ends. It returns the cause for each that must stay.
 func (s *store) screenStored(ctx context.Context, w *workingTree, index git.Repository) (map[string]string, error) {
 	entries, err := read(ctx, index, git.Call{Op: git.ListIndexEntries}, parse.Files)
 	if err != nil {
@@ -191,7 +191,8 @@ func (s *store) screenStored(ctx context.Context, w *workingTree, index git.Repo
 		switch {
 		case i < 0:
 			held[entry.Path] = "it was not there when the plan was made"
-		case versions[i].content.id != entry.ID && versions[i].before != entry.ID:
+		case entry.ID == versions[i].before:
+		case entry.ID != versions[i].content.id, versions[i].filtered:
 			stored := *versions[i]
 			stored.file, stored.id, stored.content = "", entry.ID, nil
 			if stored.filtered {

@@ -71,7 +71,7 @@ func TestSaveHoldsBack(t *testing.T) {
 		{"a token in a stash", `token HELD >notes.txt; git stash -q`, "notes.txt"},
 		{"a second token beside a published one", `commit a "$(token old)"; publish; token HELD >>a`, "a (likely"},
 		{"a token after a colour code", `printf '\033[32m%s\n' "$(token HELD)" >log.md`, "log.md (likely secret"},
-		{"a token after %3D", `echo "token%3D$(token HELD)" >link.md`, "link.md (likely secret"},
+		{"a token after a percent escape", `echo "token%3D$(token HELD)" >link.md`, "link.md (likely secret"},
 		{"a token in UTF-16", `{ printf '\377\376'; token HELD | sed 's/./&@/g' | tr @ '\000'; } >a.ps1; git add a.ps1`, "a.ps1 (likely secret"},
 		{"a password in a new file's URL", `mkdir scripts; echo "open('postgres://app:$(random HELD)@db.internal/app')" >scripts/migrate.js`,
 			"scripts/migrate.js (likely secret"},
@@ -192,11 +192,11 @@ func TestABroadGlobLetsNoLikelySecretThrough(t *testing.T) {
 
 func TestThePlanIsFitToDecideFrom(t *testing.T) {
 	w := newWorld(t, fakeToken+encrypting+`commit data/people.csv 12345; git rm -q data/people.csv; git commit -q -m gone
-		mkdir lib; for n in $(seq 20); do echo $n >lib/$n.py; done; echo 1 >a.sec; git add -N a.sec
-		echo 2 >dump.sql; token a >conf.py; echo 3 >local.env`)
+		mkdir lib; for n in $(seq 20); do echo $n >lib/$n.py; done; echo a >a.sec; git add -N a.sec
+		echo 2 >dump.sql; token a >conf.py; echo b >local.env`)
 	plan := strings.Join(strings.Fields(w.Gate(w.Clone, "save", "--dry-run").Stdout), " ")
 	w.contains(plan, "21 files, 59 B", "new: a.sec, data/people.csv, 20 source files in lib/", "+refs/checkpoints/",
-		"git add -- dump.sql", "--include conf.py", "ignored files (local.env)", "the clean filter crypt strips (a.sec)")
+		"add -- dump.sql", "--include conf.py", "ignored files (local.env)", "the clean filter crypt strips (a.sec)")
 }
 
 func TestUnderSinceAStagedFileIsUntrackedAndNoWayAroundIsSuggested(t *testing.T) {
@@ -244,6 +244,15 @@ func TestSaveRunsAnEncryptingFilter(t *testing.T) {
 	w.contains(w.pushedObjects(), "URYQ1", "URYQ2")
 	w.expect(w.check(gate.Options{}), report.Unknown, "filtered .")
 	w.equal("a second save", 1, w.save(0).Count(save.Unchanged))
+}
+
+func TestATokenGoesOnlyIfItsFilterReallyEncryptsIt(t *testing.T) {
+	w := newWorld(t, fakeToken+encrypting+`git config filter.crypt.clean 'gzip -n'; git config filter.crypt.smudge 'gzip -d'
+		commit a.sec one; publish; { token HELD; yes | head -99; } >a.sec`)
+	w.save(0)
+	w.In(w.Clone, `git config filter.crypt.clean cat; echo WORK1 >work.py`)
+	w.contains(saveProse(w.save(1)), "a.sec (likely secret")
+	w.pushedAllBut("WORK1")
 }
 
 func TestSaveTakesLFSObjectsAlong(t *testing.T) {
