@@ -12,7 +12,9 @@ import (
 	"github.com/converge-gate/converge-gate/internal/disk"
 	"github.com/converge-gate/converge-gate/internal/format/manifest"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
 )
 
 func (x *run) writeManifest() error {
@@ -27,7 +29,7 @@ func (x *run) writeManifest() error {
 // describe returns the manifest's entry for a repository whose bundle has been written.
 func (repo *repository) describe(ctx context.Context, b Bundle) manifest.Repository {
 	m := manifest.Repository{
-		Submodule: repo.store.Submodule != "", ObjectFormat: repo.git.format(), Bundle: b.File, LFS: b.LFS, Shallow: repo.cutOff,
+		Path: manifest.Text(plainName(path.Base(repo.top()))), ObjectFormat: repo.git.format(), Bundle: b.File, LFS: b.LFS, Shallow: repo.cutOff,
 		Remotes: repo.describeRemotes(), Stashes: repo.describeStashes(ctx),
 	}
 	switch {
@@ -38,8 +40,11 @@ func (repo *repository) describe(ctx context.Context, b Bundle) manifest.Reposit
 		if repo.store.WorkTree == "" {
 			m.BareHead = manifest.Text(cmp.Or(repo.branchOf(ctx, repo.store.CommonDir), "refs/heads/main"))
 		}
-	case m.Submodule:
-		m.Path = manifest.Text(path.Base(b.RestoredTo))
+	case repo.store.Submodule != "":
+		m.Submodule, m.In = true, manifest.Text(repo.worktreeName(repo.site))
+		if rel, inside := paths.Rel(repo.store.SiteDir, repo.top()); inside && isPlain(rel) {
+			m.Path = manifest.Text(rel)
+		}
 	}
 	for _, t := range repo.trees {
 		if t.files != "" {
@@ -58,6 +63,16 @@ func (repo *repository) describe(ctx context.Context, b Bundle) manifest.Reposit
 		}
 	}
 	return m
+}
+
+// worktreeName returns the name under which git has registered a site, or "" for the main working tree.
+func (x *checkout) worktreeName(site string) string {
+	for _, s := range x.found.Report.Sites {
+		if s.Path == site && s.Kind != report.CloneSite && s.AdminDir != nil {
+			return path.Base(*s.AdminDir)
+		}
+	}
+	return ""
 }
 
 // top returns the directory that stands for the repository: its main working tree, or else its git directory.
@@ -112,9 +127,10 @@ func (repo *repository) branchOf(ctx context.Context, gitDir string) string {
 }
 
 func (t *tree) describe(ctx context.Context) manifest.Worktree {
+	const mostPrivate = 10_000 // under umask 077 every file is private, and restore limits a manifest's size
 	w := manifest.Worktree{
 		Branch: manifest.Text(t.repo.branchOf(ctx, t.gitDir)), Head: t.head, Files: t.repo.objectOf(t.files), Staged: t.repo.objectOf(t.staged),
-		Intended: texts(t.index.intended), Private: texts(t.private),
+		Intended: texts(t.index.intended), Private: texts(t.private[:min(len(t.private), mostPrivate)]),
 	}
 	if t.allStaged {
 		w.Staged = w.Files
@@ -125,7 +141,7 @@ func (t *tree) describe(ctx context.Context) manifest.Worktree {
 	if t.gitDir == t.repo.store.CommonDir {
 		return w
 	}
-	w.Name = manifest.Text(path.Base(cmp.Or(t.dir, t.gitDir)))
+	w.Name = manifest.Text(path.Base(t.gitDir))
 	if t.repo.wipe != nil {
 		w.Path = manifest.Text(t.repo.wipe.place(cmp.Or(t.dir, t.gitDir)))
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/words"
 )
 
 // names hands out words that differ even where case is ignored, and that are
@@ -35,4 +38,17 @@ func (x *checkout) siteName(site string) string {
 		return "clone"
 	}
 	return path.Base(cmp.Or(x.siteDir(site), site))
+}
+
+// isPlain reports whether restore would write to a relative path. It refuses .git, and what another system cannot spell.
+func isPlain(rel string) bool {
+	return words.Printable(rel) && !strings.ContainsAny(rel, `\:`) && !slices.Contains(strings.Split(strings.ToLower(rel), "/"), ".git")
+}
+
+// plainName returns a directory's name, or a simpler one if restore would refuse it.
+func plainName(name string) string {
+	if isPlain(name) && name != "/" {
+		return name
+	}
+	return names{}.take(name)
 }

@@ -3,6 +3,7 @@ package rescue
 import (
 	"slices"
 
+	"github.com/converge-gate/converge-gate/internal/format/manifest"
 	"github.com/converge-gate/converge-gate/verdict"
 )
 
@@ -12,7 +13,7 @@ const Schema = "converge-gate.rescue/1"
 // The files of a rescue. Submodules add bundles beside them.
 const (
 	BundleFile = "work.bundle"
-	NoteFile   = "RESTORE.md"
+	NoteFile   = manifest.Note
 )
 
 // A Result says what a rescue holds and what it lacks. Its text is printable and

@@ -115,7 +115,10 @@ func (repo *repository) addSafeRefs() {
 			r.Kind, r.Name = Branch, finding.BranchName(name)
 			repo.addRef(r, branch)
 		case strings.HasPrefix(name, "refs/tags/"), strings.HasPrefix(name, "refs/remotes/") && !elsewhere[own.ID]:
-			r.fetched = true
+			// A branch that its remote has deleted must not come back as a tracking ref, which would look pushed.
+			r.fetched = !slices.ContainsFunc(repo.store.Remotes, func(m finding.Remote) bool {
+				return m.Distrust == "" && strings.HasPrefix(name, "refs/remotes/"+m.Name+"/")
+			})
 			repo.addRef(r, strings.TrimPrefix(name, "refs/"))
 		case strings.HasPrefix(name, "refs/notes/"):
 			repo.addRef(r, strings.TrimPrefix(name, "refs/"))

@@ -45,10 +45,9 @@ func newWipe(search finding.Search) *wipe {
 //
 // If ~/src is itself a checkout, all its paths start with src/.
 func (w *wipe) place(dir string) string {
-	isPlain := func(rel string) bool { return !slices.Contains(strings.Split(strings.ToLower(rel), "/"), ".git") }
 	if rel, inside := paths.Rel(w.dir, dir); inside && isPlain(rel) {
 		if w.checkouts[w.dir] {
-			return path.Join(path.Base(w.dir), rel)
+			return path.Join(plainName(path.Base(w.dir)), rel)
 		}
 		return rel
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	// File is the manifest's name in the directory of a rescue.
 	File = "manifest.json"
+	// Note is the name of the file that tells a person what the rescue holds. It is written last.
+	Note = "RESTORE.md"
 	// Schema names this version of the format. Keys may be added within it.
 	Schema = "converge-gate.manifest/1"
 )
@@ -32,10 +34,11 @@ type Manifest struct {
 
 // A Repository is a clone, a bare repository or a submodule. Objects are named by their full ids.
 type Repository struct {
-	// Path is where it goes, from the directory in which restore runs. In a plain rescue the clone
-	// has no path, since it is restored into an existing clone, and a submodule has only a name.
-	Path      Text `json:"path,omitempty"`
+	// Path is where it goes if it is made anew, from the directory in which restore runs.
+	Path Text `json:"path"`
+	// Submodule is set only in a plain rescue. Path then starts at the clone's worktree with the name In.
 	Submodule bool `json:"submodule,omitempty"`
+	In        Text `json:"in,omitempty"`
 	// BareHead is set for a repository without a main working tree. It is the branch that HEAD names.
 	BareHead     Text   `json:"bareHead,omitempty"`
 	ObjectFormat string `json:"objectFormat"`
@@ -47,7 +50,8 @@ type Repository struct {
 	// Remotes come in the order in which to fetch from them.
 	Remotes []Remote `json:"remotes,omitempty"`
 	Refs    []Ref    `json:"refs,omitempty"`
-	// Fetched are the tags and tracking refs that hold no work at risk. Only a new repository gets them.
+	// Fetched are the tags that are not at risk, and the tracking refs of the remotes without Fetch.
+	// Only a new repository gets them.
 	Fetched []Ref `json:"fetched,omitempty"`
 	// Stashes has the oldest entry first.
 	Stashes   []Stash    `json:"stashes,omitempty"`

@@ -1,0 +1,215 @@
+package restore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/format/manifest"
+	"github.com/converge-gate/converge-gate/internal/paths"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// A Rescue is a rescue whose work has been added to a plan. Close it when the plan is done with.
+type Rescue struct {
+	io.Closer
+	plan *Plan
+	// dir is the directory in which restore runs.
+	dir          string
+	repositories []*rescued
+	// placed leads from each path of a manifest to the one that the plan has chosen, both from dir.
+	placed map[string]string
+}
+
+// A rescued is one repository of a rescue.
+type rescued struct {
+	manifest.Repository
+	rescue *Rescue
+	files  rescueFiles
+	// prerequisites are the commits that its bundle builds on.
+	prerequisites []string
+	// contacts are the remotes that may be fetched from. The plan shows the URL of each.
+	contacts []contact
+	planned  *Repository
+}
+
+// AddRescue adds the work of a rescue, given the path of its directory or zip. A plain rescue goes
+// into the clone that holds dir. Without one, and for a recursive rescue, the repositories are made
+// under dir. An error means that the rescue is refused as a whole, and that the plan is unchanged.
+func (p *Plan) AddRescue(ctx context.Context, name, dir string) (*Rescue, error) {
+	found, closer, err := openRescue(name)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be restored: %w", words.Name(name), err)
+	}
+	manifests := make([]manifest.Manifest, len(found))
+	for i, files := range found {
+		if manifests[i], err = files.readManifest(ctx, p.git); err != nil {
+			return nil, errors.Join(fmt.Errorf("%s cannot be restored: %w", words.Name(name), err), closer.Close())
+		}
+	}
+	r := &Rescue{Closer: closer, plan: p, dir: dir, placed: map[string]string{}}
+	for i, m := range manifests {
+		if m.Recursive {
+			for _, repo := range outermostFirst(m.Repositories) {
+				r.addAnew(ctx, r.newRescued(found[i], repo))
+			}
+		} else {
+			r.addPlain(ctx, found[i], m, len(found) == 1)
+		}
+	}
+	return r, nil
+}
+
+func (r *Rescue) newRescued(files rescueFiles, repo manifest.Repository) *rescued {
+	return &rescued{Repository: repo, rescue: r, files: files}
+}
+
+// addPlain adds the clone of a plain rescue, and then its submodules. Each of those goes into the
+// restored working tree that it was in, or beside the clone if that tree had nothing to save.
+func (r *Rescue) addPlain(ctx context.Context, files rescueFiles, m manifest.Manifest, mayUseClone bool) {
+	here, err := openClone(ctx, r.plan.git, r.dir)
+	inClone := err == nil && mayUseClone
+	var super *Repository
+	for _, described := range m.Repositories {
+		repo := r.newRescued(files, described)
+		var under, tree string
+		if super != nil {
+			under, tree = super.TreePlace(string(repo.In))
+		}
+		switch {
+		case !repo.Submodule && inClone:
+			r.add(ctx, repo, Source{Under: r.dir}, here)
+		case repo.Submodule && under != "" && (place{path: string(repo.Path)}).check() == nil:
+			r.add(ctx, repo, Source{Under: under, Path: path.Join(tree, string(repo.Path)), New: true}, clone{})
+		case inClone:
+			beside := path.Base(here.home()) + "-" + slug(string(repo.Path))
+			r.add(ctx, repo, Source{Under: path.Dir(here.home()), Path: beside, New: true}, clone{})
+		default:
+			r.addAnew(ctx, repo)
+		}
+		if !repo.Submodule {
+			super = repo.planned
+		}
+	}
+}
+
+// addAnew adds a repository that is made under the working directory, at the path that it had.
+func (r *Rescue) addAnew(ctx context.Context, repo *rescued) {
+	old := string(repo.Path)
+	wish, err := r.wishFor(old)
+	if err != nil {
+		r.plan.AddProblem(fmt.Errorf("%s cannot be restored: %w", words.Name(old), err))
+		return
+	}
+	source := Source{Under: r.dir, Path: wish, New: true, Work: repo.work()}
+	// If ws is taken and becomes ws-restored, then its worktree ws/.worktrees/a has to move with it.
+	// A trial plan tells where the repository will go.
+	trial := NewPlan(r.plan.git)
+	trial.reserved = maps.Clone(r.plan.reserved)
+	r.notePlace(old, trial.Add(ctx, source).job.at)
+	for i, w := range repo.Worktrees {
+		wish, _ := r.wishFor(string(w.Path)) // a worktree with no safe path goes beside its repository
+		source.Work.Trees[i].Path = wish
+	}
+	if !r.add(ctx, repo, source, clone{}) {
+		return
+	}
+	for _, w := range repo.Worktrees {
+		under, dir := repo.planned.TreePlace(string(w.Name))
+		r.notePlace(string(w.Path), place{under, dir})
+	}
+}
+
+// add completes a source and plans it. It reports whether the repository was accepted.
+func (r *Rescue) add(ctx context.Context, repo *rescued, source Source, existing clone) bool {
+	if err := repo.prepare(ctx, existing); err != nil {
+		r.plan.AddProblem(fmt.Errorf("%s cannot be restored: %w", words.Name(string(repo.Path)), err))
+		return false
+	}
+	if source.Work.Trees == nil {
+		source.Work = repo.work()
+	}
+	source.ObjectFormat, source.From, source.Fetch = repo.ObjectFormat, repo.from(), repo.fetch
+	repo.planned = r.plan.Add(ctx, source)
+	r.repositories = append(r.repositories, repo)
+	return true
+}
+
+func (repo *rescued) work() Work {
+	var w Work
+	for _, ref := range repo.Refs {
+		w.Refs = append(w.Refs, Ref{Name: string(ref.Name), Object: ref.Object})
+	}
+	for _, stash := range repo.Stashes {
+		w.Stashes = append(w.Stashes, Stash{Commit: stash.Commit, Message: string(stash.Message)})
+	}
+	for _, t := range repo.Worktrees {
+		tree := Tree{Name: string(t.Name), Branch: string(t.Branch), Head: t.Head, Files: t.Files, Raw: true, Staged: t.Staged, Conflict: t.Conflict}
+		for _, name := range t.Intended {
+			tree.Intended = append(tree.Intended, string(name))
+		}
+		w.Trees = append(w.Trees, tree)
+	}
+	return w
+}
+
+// from says in the plan where the work comes from, and which URLs may be contacted.
+func (repo *rescued) from() string {
+	var urls []string
+	for _, c := range repo.contacts {
+		urls = append(urls, words.Name(c.url))
+	}
+	from := words.Name(cmp.Or(repo.Bundle, manifest.File))
+	if len(urls) > 0 {
+		from += " and " + strings.Join(urls, " and ")
+	}
+	return from
+}
+
+// Do carries the plan out, and then sets what a commit cannot record. It reports whether all the work is back.
+func (r *Rescue) Do(ctx context.Context) bool {
+	r.plan.Do(ctx)
+	for _, repo := range r.repositories {
+		j := repo.planned.job
+		if err := repo.makeBare(ctx); err != nil {
+			r.plan.AddProblem(err)
+		}
+		for _, t := range j.trees {
+			i := slices.IndexFunc(repo.Worktrees, func(w manifest.Worktree) bool { return w.Files == t.Files })
+			if t.item.Status != Restored || i < 0 {
+				continue
+			}
+			if err := makePrivate(t.at.String(), repo.Worktrees[i].Private); err != nil {
+				t.item.Lacks = append(t.item.Lacks, "others may be able to read a private file: "+words.Line(err.Error()))
+			}
+		}
+	}
+	return r.plan.Complete()
+}
+
+// makePrivate takes the permissions of the group and of others from regular files under dir.
+func makePrivate(dir string, files []manifest.Text) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, file := range files {
+		name := string(file)
+		info, err := root.Lstat(name)
+		if err != nil || !info.Mode().IsRegular() || slices.Contains(slices.Collect(paths.Upward(name)), ".git") {
+			continue
+		}
+		if err := root.Chmod(name, info.Mode().Perm()&0o700); err != nil {
+			return err
+		}
+	}
+	return nil
+}

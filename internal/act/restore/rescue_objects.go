@@ -1,0 +1,190 @@
+package restore
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/git/lfs"
+	"github.com/converge-gate/converge-gate/internal/words"
+)
+
+// fetch is the [Source.Fetch] of a rescued repository.
+func (repo *rescued) fetch(ctx context.Context, into git.Repository) error {
+	j := repo.planned.job
+	var unreached error
+	if repo.planned.New {
+		if err := repo.configure(ctx, j.clone); err != nil {
+			return err
+		}
+	}
+	if j.source.New {
+		unreached = repo.fetchBranches(ctx, into)
+	}
+	if err := repo.fetchPrerequisites(ctx, into); err != nil {
+		return errors.Join(err, unreached)
+	}
+	if err := repo.unbundle(ctx, j.clone); err != nil {
+		return err
+	}
+	if err := repo.copyLFS(ctx, j.clone); err != nil {
+		return err
+	}
+	if !j.source.New {
+		return nil
+	}
+	return repo.addFetchedRefs(ctx, into)
+}
+
+func missingOf(ctx context.Context, repo git.Repository, ids []string) ([]string, error) {
+	objects, err := repo.Describe(ctx, ids)
+	var missing []string
+	for _, o := range objects {
+		if o.Type == "" {
+			missing = append(missing, o.ID)
+		}
+	}
+	return missing, err
+}
+
+// fetchPrerequisites asks each contact in turn for the commits that the bundle builds on and the repository lacks.
+func (repo *rescued) fetchPrerequisites(ctx context.Context, into git.Repository) error {
+	missing, err := missingOf(ctx, into, repo.prerequisites)
+	var failures error
+	for _, c := range repo.contacts {
+		if err != nil || len(missing) == 0 {
+			break
+		}
+		failures = errors.Join(failures, into.Run(ctx, git.Call{Op: git.FetchByID, Remote: c.remote, Input: git.Lines(missing)}))
+		missing, err = missingOf(ctx, into, missing)
+	}
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	lack := fmt.Errorf("%s builds on commit %s, which no remote gave: run restore in a clone that has it", words.Name(repo.Bundle), words.Short(missing[0]))
+	return errors.Join(lack, failures)
+}
+
+// unbundle stores the bundle's objects, and makes sure that the work lacks none. It makes no ref.
+func (repo *rescued) unbundle(ctx context.Context, into clone) error {
+	if repo.Bundle != "" {
+		b, err := repo.files.openBundle(repo.Bundle)
+		if err != nil {
+			return err
+		}
+		defer b.Close()
+		if err := into.git.Run(ctx, git.Call{Op: git.IndexPack, Input: b.pack}); err != nil {
+			return fmt.Errorf("%s is damaged: %w", words.Name(repo.Bundle), err)
+		}
+	}
+	if err := repo.markShallow(ctx, into); err != nil {
+		return err
+	}
+	var tips []string
+	for _, ref := range slices.Concat(repo.Refs, repo.Fetched) {
+		tips = append(tips, ref.Object)
+	}
+	for _, stash := range repo.Stashes {
+		tips = append(tips, stash.Commit)
+	}
+	for _, tree := range repo.work().Trees {
+		tips = append(tips, tree.objects()...)
+	}
+	tips = slices.DeleteFunc(tips, func(id string) bool { return id == "" })
+	if err := into.git.Run(ctx, git.Call{Op: git.CheckConnected, Input: git.Lines(tips)}); err != nil {
+		return fmt.Errorf("the rescue lacks an object: %w", err)
+	}
+	return nil
+}
+
+// markShallow records where the history of a shallow clone with no remote ended. It passes over a
+// commit whose parents are here, so that a rescue cannot cut off history that the repository has.
+func (repo *rescued) markShallow(ctx context.Context, into clone) error {
+	var ends []string
+	for _, id := range repo.Shallow {
+		commit, err := into.git.Commit(ctx, id)
+		if err != nil {
+			return err
+		}
+		missing, err := missingOf(ctx, into.git, slices.DeleteFunc(commit.Parents, func(parent string) bool { return !git.IsID(parent) }))
+		if err != nil {
+			return err
+		}
+		if len(missing) > 0 {
+			ends = append(ends, id+"\n")
+		}
+	}
+	if len(ends) == 0 {
+		return nil
+	}
+	list, err := os.OpenFile(into.commonDir+"/shallow", os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = list.WriteString(strings.Join(ends, ""))
+	return errors.Join(err, list.Close())
+}
+
+// copyLFS adds the rescue's Git LFS objects to the repository's store. An object's place there comes
+// from the hash of its content, and never from its name in the rescue.
+func (repo *rescued) copyLFS(ctx context.Context, into clone) error {
+	if repo.LFS == "" {
+		return nil
+	}
+	storage, err := into.setting(ctx, "lfs.storage")
+	if err != nil {
+		return err
+	}
+	store := lfs.Store(into.commonDir, filepath.ToSlash(storage))
+	if err := os.MkdirAll(store, 0o777); err != nil {
+		return err
+	}
+	return fs.WalkDir(repo.files.FS, repo.LFS+"/objects", func(name string, entry fs.DirEntry, err error) error {
+		if err = errors.Join(err, ctx.Err()); err != nil || entry.IsDir() || !git.IsID(entry.Name()) {
+			return err // a file with another name is no object, such as a .DS_Store
+		}
+		intact, err := repo.files.storeLFS(name, store)
+		if err == nil && !intact {
+			repo.rescue.plan.AddProblem(fmt.Errorf("the Git LFS object %s is damaged", words.Name(name)))
+		}
+		return err
+	})
+}
+
+// storeLFS reports whether the file was what its name says. If not, nothing is stored.
+func (f rescueFiles) storeLFS(name, store string) (intact bool, err error) {
+	from, err := f.open(name)
+	if err != nil {
+		return false, err
+	}
+	defer from.Close()
+	to, err := os.CreateTemp(store, "restoring-")
+	if err != nil {
+		return false, err
+	}
+	defer os.Remove(to.Name())
+	sum := sha256.New()
+	_, err = io.Copy(io.MultiWriter(to, sum), from)
+	if err = errors.Join(err, to.Close()); err != nil {
+		return false, err
+	}
+	oid := hex.EncodeToString(sum.Sum(nil))
+	object := lfs.Path(store, oid)
+	if oid != path.Base(name) || exists(object) {
+		return oid == path.Base(name), nil
+	}
+	if err := os.MkdirAll(path.Dir(object), 0o777); err != nil {
+		return false, err
+	}
+	return true, os.Rename(to.Name(), object)
+}
