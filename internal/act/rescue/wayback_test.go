@@ -1,0 +1,207 @@
+//go:build unix
+
+package rescue_test
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/internal/format/manifest"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+)
+
+// restoreInClone is followed by the path of a rescue.
+const restoreInClone = `cd "$ROOT"; test -e new/ws || git clone -q "file://$FORGE" new/ws; cd new/ws; "$GATE" restore --yes `
+
+func (x *trial) must(err error) {
+	x.t.Helper()
+	if err != nil {
+		x.t.Fatal(err)
+	}
+}
+
+// countingServer refuses every request, and counts them.
+func countingServer(t *testing.T) (url string, requests *atomic.Int32) {
+	requests = new(atomic.Int32)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.WriteHeader(http.StatusNotFound)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL, requests
+}
+
+// zipOut packs the rescue into $ROOT/out.zip, after the entries that more adds.
+func (x *trial) zipOut(more func(*zip.Writer)) {
+	x.t.Helper()
+	file, err := os.Create(x.out + ".zip")
+	x.must(err)
+	w := zip.NewWriter(file)
+	more(w)
+	x.must(w.AddFS(os.DirFS(x.out)))
+	x.must(w.Close())
+	x.must(file.Close())
+}
+
+func TestAPlainRescueIsRestoredInAClone(t *testing.T) {
+	for _, name := range []string{"out", "out.zip"} {
+		t.Run(name, func(t *testing.T) {
+			x := start(t, `commit notes.txt ours; git checkout -q -b side main; commit notes.txt theirs; git checkout -q feat
+				echo s >>src/main.txt; git stash push -qm 'an idea'; git cherry-pick -n side >/dev/null 2>&1 || true; echo n >new.py
+				git init -q tools; cd tools; commit t 1; echo edited >t`)
+			x.command(rescueCommand, 0, "converge-gate restore")
+			x.zipOut(func(w *zip.Writer) {
+				_, err := w.Create("../../escaped")
+				x.must(err)
+			})
+			x.command(restoreInClone+`"$ROOT/`+name+`"`, 0, "")
+			restored := x.Root + "/new/ws-a"
+			x.same("the files", x.files(x.Tree, "tools/.git"), x.files(restored, "tools/.git"))
+			const state = gitState + `; git symbolic-ref HEAD; git rev-parse side; git stash list`
+			x.same("the state", x.In(x.Tree, state), x.In(restored, state))
+			x.same("the escaped files", "", x.In(x.Root, `find . -name escaped`))
+		})
+	}
+}
+
+func TestARescueDeepensAShallowClone(t *testing.T) {
+	x := start(t, `commit a 1; cd "$CLONE"; commit second 2; publish; git clone -q --depth 1 "file://$FORGE" "$ROOT/new/ws"`)
+	x.command(rescueCommand, 0, "")
+	x.command(restoreInClone+`"$ROOT/out"`, 0, "forge.git")
+	x.same("the file", "1", x.In(x.Root+"/new/ws", `git fsck --no-dangling; git show feat:a`))
+}
+
+func TestARescueWithoutAManifestIsRestored(t *testing.T) {
+	x := start(t, `git init -q "$ROOT/new/ws"`)
+	x.command(restoreInClone+`'`+gittest.ProjectRoot()+`/internal/act/rescue/testdata/without-manifest'`, 0, "")
+	const show = `git branch --show-current; git status --porcelain`
+	for dir, want := range map[string]string{
+		"ws-login":           "login\nMM f\n A \"it's promised\"\n?? new",
+		"ws-clash":           "clash\nUU f",
+		"ws-main":            "main-restored\nA  all",
+		"ws-submodule-tools": "main\n M t",
+	} {
+		x.same(dir, want, x.In(x.Root+"/new/"+dir, show))
+	}
+	x.same("the rest", "On main: newer\nOn main: older\ntag\nstaged\nworking",
+		x.In(x.Root+"/new/ws-login", `git stash list --format=%gs; git cat-file -t v1; git show :f; cat f`))
+}
+
+func (x *trial) editManifest(original []byte, edit func(*manifest.Manifest)) {
+	x.t.Helper()
+	var m manifest.Manifest
+	x.must(json.Unmarshal(original, &m))
+	edit(&m)
+	text, err := json.Marshal(m)
+	x.must(err)
+	x.must(os.WriteFile(x.out+"/"+manifest.File, text, 0o600))
+}
+
+func TestACraftedManifestLeadsNowhereAndRunsNothing(t *testing.T) {
+	x := start(t, `mkdir "$ROOT/outside"; ln -s "$ROOT/outside" "$CLONE/link"; echo x >"$ROOT/outside/file"`)
+	x.command(rescueAll, 0, "")
+	original, err := os.ReadFile(x.out + "/" + manifest.File)
+	x.must(err)
+	x.In(x.Root, `cp out/repository-ws.bundle outside/b.bundle; ln -s ../outside/b.bundle out/link.bundle; mkfifo out/pipe.bundle; ln -s ../outside out/link.lfs
+		cp "$HOME/.gitconfig" config; git config -f config protocol.ext.allow always`)
+	ran := manifest.Text(x.Root + "/outside/ran")
+	type repository = manifest.Repository
+	for _, c := range []struct {
+		exit int
+		says string
+		edit func(*repository)
+	}{
+		{0, "forge.git", func(*repository) {}},
+		{1, "not safe", func(r *repository) { r.Path = "../outside/ws" }},
+		{1, "not safe", func(r *repository) { r.Path = ran }},
+		{1, "not safe", func(r *repository) { r.Path = "mine/.git/hooks" }},
+		{1, "in the repository", func(r *repository) { r.Path = "mine/.githooks" }},
+		{1, "in the repository", func(r *repository) { r.Path = "bare.git/hooks" }},
+		{0, "ws-a", func(r *repository) { r.Worktrees[0].Path = "../outside/a" }},
+		{1, "in the way", func(r *repository) { r.Worktrees[0].Path = "ws/link/a" }},
+		{0, "", func(r *repository) { r.Worktrees[1].Private = []manifest.Text{"link/file", "../../outside/file"} }},
+		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "ext::touch " + ran }},
+		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "--upload-pack=touch " + ran }},
+		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "ssh://-oProxyCommand=false/x" }},
+		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "helper://x/y" }},
+		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "../outside" }},
+		{1, "a remote's name", func(r *repository) { r.Remotes[0].Name = "--upload-pack=false" }},
+		{1, "a remote's name", func(r *repository) { r.Remotes[0].Name = "a\"]\n[core]\nfsmonitor=false" }},
+		{1, "a ref", func(r *repository) {
+			r.Fetched = []manifest.Ref{{Name: "refs/tags/../../hooks/x", Object: r.Refs[0].Object}}
+		}},
+		{1, "a ref", func(r *repository) { r.Fetched = []manifest.Ref{{Name: "refs/replace/x", Object: r.Refs[0].Object}} }},
+		{1, "not an object id", func(r *repository) { r.Refs[0].Object = "--output=" + string(ran) }},
+		{1, "lacks an object", func(r *repository) { r.Refs[0].Object = strings.Repeat("1", 40) }},
+		{1, "not a name", func(r *repository) { r.Bundle = "../outside/b.bundle" }},
+		{1, "not a regular file", func(r *repository) { r.Bundle = "link.bundle" }},
+		{1, "not a regular file", func(r *repository) { r.Bundle = "pipe.bundle" }},
+		{1, "not a git bundle", func(r *repository) { r.Bundle = manifest.Note }},
+		{1, "", func(r *repository) { r.LFS = "../outside" }},
+		{1, "", func(r *repository) { r.LFS = "link.lfs" }},
+	} {
+		x.In(x.Root, `rm -rf new; git init -q --template= new/mine; git init -q --template= --bare new/bare.git`)
+		watched := func() (all []map[string]string) {
+			for _, dir := range []string{"/outside", "/new/mine", "/new/bare.git"} {
+				state, err := gittest.Snapshot(x.Root + dir)
+				x.must(err)
+				all = append(all, state)
+			}
+			return all
+		}
+		before := watched()
+		x.editManifest(original, func(m *manifest.Manifest) { c.edit(&m.Repositories[0]) })
+		x.command(`cd "$ROOT/new"; GIT_CONFIG_GLOBAL="$ROOT/config" "$GATE" restore --yes ../out >../said 2>&1; code=$?; tr -s ' \n' ' ' <../said; exit $code`, c.exit, c.says)
+		x.same("what lies outside the plan", before, watched())
+	}
+
+	x.editManifest(original, func(m *manifest.Manifest) { m.Repositories[0].Path, m.Repositories[0].Worktrees = ".ssh", nil })
+	x.command(`cd "$ROOT/new"; HOME="$PWD" "$GATE" restore --dry-run --format json ../out`, 1, "hidden directory in your home")
+}
+
+func TestThePlanShowsAURLAndContactsNothing(t *testing.T) {
+	url, requests := countingServer(t)
+	x := start(t, `git remote set-url origin `+url+`/ws.git`)
+	x.command(rescueAll+" --live=false", 0, "")
+	x.command(`mkdir "$ROOT/new"; cd "$ROOT/new"; "$GATE" restore --dry-run ../out && ls`, 0, url+"/ws.git")
+	x.same("the requests", int32(0), requests.Load())
+	x.same("what was made", "", x.In(x.Root, "ls -A new"))
+	x.command(restoreAll, 1, "")
+	if requests.Load() == 0 {
+		t.Error("the remote was never contacted")
+	}
+}
+
+func TestTheLFSServerThatARescueNamesIsNotContacted(t *testing.T) {
+	gittest.Need(t, "git-lfs")
+	url, requests := countingServer(t)
+	x := start(t, `cd "$CLONE"; commit .gitattributes '*.bin filter=lfs -text'; commit .lfsconfig "$(printf '[lfs]\nurl = `+url+`')"
+		commit a.bin "$(printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%064d\nsize 3' 7)"`)
+	x.command(rescueAll, 3, "Git LFS object")
+	x.command(restoreAll, 1, "a.bin")
+	x.same("the requests", int32(0), requests.Load())
+}
+
+func TestOversizedAndDamagedRescuesAreRefused(t *testing.T) {
+	x := start(t, `echo x >new`)
+	x.command(rescueCommand, 0, "")
+	x.zipOut(func(w *zip.Writer) {
+		_, err := w.CreateRaw(&zip.FileHeader{Name: "bomb", Method: zip.Deflate, UncompressedSize64: 1 << 40})
+		x.must(err)
+	})
+	x.command(restoreInClone+`"$ROOT/out.zip"`, 2, "far more than its size")
+	x.In(x.out, `cp work.bundle ../whole; head -c 250 ../whole >work.bundle`)
+	x.command(restoreInClone+`"$ROOT/out"`, 1, "work.bundle is damaged")
+	x.must(os.Truncate(x.out+"/"+manifest.File, 1<<32))
+	x.command(restoreInClone+`"$ROOT/out"`, 2, "too large")
+	x.must(os.WriteFile(x.out+"/"+manifest.File, []byte(`{"repositories":[`+strings.Repeat("{},", 600_000)+`{}]}`), 0o600))
+	x.command(restoreInClone+`"$ROOT/out"`, 2, "too large")
+	x.In(x.out, `rm RESTORE.md`)
+	x.command(restoreInClone+`"$ROOT/out"`, 2, "not finished")
+}
