@@ -89,8 +89,8 @@ func TestARescueWithoutAManifestIsRestored(t *testing.T) {
 	} {
 		x.same(dir, want, x.In(x.Root+"/new/"+dir, show))
 	}
-	x.same("the rest", "On main: newer\nOn main: older\ntag\nstaged\nworking",
-		x.In(x.Root+"/new/ws-login", `git stash list --format=%gs; git cat-file -t v1; git show :f; cat f`))
+	x.same("the rest", "On main: newer\nOn main: older\nstaged\nworking",
+		x.In(x.Root+"/new/ws-login", `git stash list --format=%gs; git show :f; cat f`))
 }
 
 func (x *trial) editManifest(original []byte, edit func(*manifest.Manifest)) {

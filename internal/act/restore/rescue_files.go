@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/manifest"
@@ -38,7 +39,7 @@ type rescueFiles struct{ fs.FS }
 // of a directory, such as docs, so a directory counts only if it holds a rescue or is spelled as no
 // branch can be, such as ./docs.
 func IsRescue(name string) bool {
-	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "/") || strings.HasSuffix(name, "/") {
+	if strings.HasPrefix(name, ".") || filepath.IsAbs(name) || strings.HasSuffix(name, "/") {
 		return true
 	}
 	if strings.HasSuffix(name, ".zip") {

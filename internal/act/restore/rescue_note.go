@@ -140,6 +140,9 @@ func (f rescueFiles) describeBundle(ctx context.Context, runner git.Runner, name
 	slices.Reverse(repo.Stashes) // the bundle has the newest first
 	for i, w := range repo.Worktrees {
 		repo.Worktrees[i].Branch = onlyBranchAt(repo.Refs, w)
+		if w.Name == "clone" || repo.Submodule && len(repo.Worktrees) == 1 {
+			repo.Worktrees[i].Name = "" // the main working tree
+		}
 	}
 	return repo, findSides(ctx, runner, b, repo.Worktrees, conflicts)
 }
@@ -162,9 +165,6 @@ func treeOf(name, step string, objects map[string]string) manifest.Worktree {
 		w.Head = start
 	} else {
 		w.Branch = manifest.Text(branchPrefix + "rescued/unborn/" + name)
-	}
-	if name == "clone" {
-		w.Name = ""
 	}
 	if !noteReset.MatchString(step) {
 		w.Staged = w.Files
