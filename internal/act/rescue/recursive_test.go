@@ -14,7 +14,7 @@ const (
 	// restoreAll restores in the empty directory $ROOT/new, with the old disk out of reach.
 	restoreAll = `cd "$ROOT"; mkdir -p new; mv repos wiped; (cd new && "$GATE" restore --yes ../out); code=$?; mv wiped repos; exit $code`
 
-	repositoryState = `git symbolic-ref -q HEAD || true; git status --porcelain; git stash list --format='%H %gs'
+	repositoryState = `git symbolic-ref -q HEAD || true; git --no-optional-locks status --porcelain; git stash list --format='%H %gs'
 		git for-each-ref --format='%(refname) %(objectname) %(upstream)' refs/heads refs/tags; ` + gitState
 )
 

@@ -123,9 +123,9 @@ func TestACraftedManifestLeadsNowhereAndRunsNothing(t *testing.T) {
 		{1, "not safe", func(r *repository) { r.Path = "mine/.git/hooks" }},
 		{1, "in the repository", func(r *repository) { r.Path = "mine/.githooks" }},
 		{1, "in the repository", func(r *repository) { r.Path = "bare.git/hooks" }},
-		{0, "ws-a", func(r *repository) { r.Worktrees[0].Path = "../outside/a" }},
-		{1, "in the way", func(r *repository) { r.Worktrees[0].Path = "ws/link/a" }},
-		{0, "", func(r *repository) { r.Worktrees[1].Private = []manifest.Text{"link/file", "../../outside/file"} }},
+		{0, "ws-a", func(r *repository) { r.Worktrees[1].Path = "../outside/a" }},
+		{1, "in the way", func(r *repository) { r.Worktrees[1].Path = "ws/link/a" }},
+		{0, "", func(r *repository) { r.Worktrees[0].Private = []manifest.Text{"link/file", "../../outside/file"} }},
 		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "ext::touch " + ran }},
 		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "--upload-pack=touch " + ran }},
 		{1, "a URL", func(r *repository) { r.Remotes[0].URL = "ssh://-oProxyCommand=false/x" }},
@@ -162,7 +162,7 @@ func TestACraftedManifestLeadsNowhereAndRunsNothing(t *testing.T) {
 	}
 
 	x.editManifest(original, func(m *manifest.Manifest) { m.Repositories[0].Path, m.Repositories[0].Worktrees = ".ssh", nil })
-	x.command(`cd "$ROOT/new"; HOME="$PWD" "$GATE" restore --dry-run --format json ../out`, 1, "hidden directory in your home")
+	x.command(`cd "$ROOT/new"; HOME="$PWD" "$GATE" restore --yes --format json ../out`, 1, "hidden directory in your home")
 }
 
 func TestThePlanShowsAURLAndContactsNothing(t *testing.T) {
