@@ -20,6 +20,7 @@ func TestWhichNamesAreSecret(t *testing.T) {
 // The texts are put together here, so that no scanner takes this file for a leak.
 func TestEveryTokenThatIsFoundIsRedacted(t *testing.T) {
 	run := func(n int) string { return strings.Repeat("Q", n) }
+	zeros := func(n int) string { return strings.Repeat("0", n) }
 	examples := []string{
 		"-----BEGIN RSA PRIVATE" + " KEY----- " + run(900), "PuTTY-User-Key" + "-File-3: ssh-" + run(9), "AGE-SECRET-KEY-1" + run(58),
 		"eyJ" + run(9) + ".eyJ" + run(9) + "." + run(9), "ghp_" + run(36), "github_pat_" + run(30), "glrt-" + run(20),
@@ -28,6 +29,10 @@ func TestEveryTokenThatIsFoundIsRedacted(t *testing.T) {
 		"hf_" + run(34), "SG." + run(22) + "." + run(43),
 		"ghs_1234_" + run(20) + "." + run(40), "AQ.A" + run(49), "GOCSPX-" + run(28), "ya29." + run(90), "AccountKey=" + run(86) + "==",
 		"dckr_pat_" + run(27), "discord.com/api/webhooks/1/" + run(68), "xapp-1-" + run(40), "whsec_" + run(32),
+		"AstraCS:" + run(24) + ":" + zeros(64), "dvc_server_" + zeros(44), "MT" + run(24) + "." + run(6) + "." + run(38),
+		"SWMTKN-1-" + zeros(50) + "-" + zeros(25), "PRD-" + zeros(12) + strings.Repeat("-0000", 4), ":APA91b" + run(134),
+		"mlsn." + zeros(64), "oy2" + zeros(43), "os_v2_app_" + zeros(103), "ovsxat_" + zeros(36), "r8_" + run(37),
+		"00D" + run(12) + "!" + run(96), "sgp_" + run(64),
 	}
 	if len(examples) != len(formats) {
 		t.Errorf("there are %d examples for %d formats", len(examples), len(formats))

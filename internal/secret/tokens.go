@@ -50,6 +50,19 @@ var formats = []format{
 	newFormat("a PyPI token", "pypi-AgE", `pypi-AgE[\w-]{50,}`),
 	newFormat("a Hugging Face token", "hf_", `hf_[A-Za-z]{34}`),
 	newFormat("a SendGrid key", "SG.", `SG\.[\w-]{22}\.[\w-]{43}`),
+	newFormat("a DataStax token", "AstraCS:", `AstraCS:[A-Za-z]{24}:[0-9a-f]{64}`),
+	newFormat("a DevCycle key", "dvc_server_", `dvc_server_[0-9a-f_-]{36,}`),
+	newFormat("a Discord bot token", "MT", `MT[\w-]{22,26}\.[\w-]{6}\.[\w-]{38}`),
+	newFormat("a Docker Swarm token", "SWMTKN-1-", `SWMTKN-1-[0-9a-z]{40,}-[0-9a-z]{20,}`),
+	newFormat("an eBay secret", "PRD-", `PRD-[0-9a-f]{12}(?:-[0-9a-f]{4}){4}`),
+	newFormat("a Firebase key or token", ":APA91b", `:APA91b[\w-]{134}`),
+	newFormat("a MailerSend token", "mlsn.", `mlsn\.[0-9a-f]{64}`),
+	newFormat("a NuGet key", "oy2", `oy2[0-9a-z]{43}\b`),
+	newFormat("a OneSignal key", "os_v2_", `os_v2_(?:app|org)_[0-9a-z]{90,}`),
+	newFormat("an Open VSX token", "ovsx", `ovsx(?:at|p)_[0-9a-f-]{36}`),
+	newFormat("a Replicate token", "r8_", `r8_[A-Za-z0-9]{37}\b`),
+	newFormat("a Salesforce session", "00D", `00D[A-Za-z0-9]{12,15}![\w.]{80,}`),
+	newFormat("a Segment token", "sgp_", `sgp_[A-Za-z0-9]{64}`),
 }
 
 // A Token is a secret in a text.

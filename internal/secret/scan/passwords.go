@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// passwordRules know a password by where it stands, since its own text gives nothing away.
+// passwordRules know a password or a token by where it stands, since its own text gives nothing away.
 func passwordRules() []lineRule {
 	const name = `(?i)(?:pass(?:word|wd|phrase)|(?:\b|_)(?:pass|pwd))`
 	nameWords := []string{"pass", "pwd"}
@@ -25,6 +25,17 @@ func passwordRules() []lineRule {
 			what: "a bearer token", Keywords: []string{"bearer "},
 			accepts: isRandom,
 			Regex:   `(?i)\bBearer ([\w.+/=~-]{24,})`,
+		}},
+		// environ["API_TOKEN"] = "TOKEN", --token TOKEN, and ?sig=TOKEN, which the catch-all rule of gitleaks passes over
+		{rule: &rule{
+			what: "a token", accepts: isRandom,
+			Keywords: []string{`"] =`, `'] =`, "token ", "secret ", "-key ", "sig=", "appid="},
+			Regex:    `(?i)(?:(?:token|secret|key)["']\] = |--[\w-]*(?:token|secret|api-key) |[?&](?:sig|appid)=)["']?([\w.:+/=%~-]{24,})`,
+		}},
+		// Mandrill's prefix also starts the names of many style classes, so it counts only near the vendor's name.
+		{reach: 1024, rule: &rule{
+			what: "a Mandrill key", accepts: isPassword, Keywords: []string{"mandrill", "mailchimp"},
+			Regex: `["'](md-[\w-]{22})["']`,
 		}},
 		// password = "PASSWORD" in any file, and Password=PASSWORD; in a script or a connection string
 		{rule: &rule{

@@ -4,11 +4,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
 	shortestMixed = 24
-	shortestHex   = 32
+	// shortestOneCase is for hexadecimal digits, and for other letters of one case with digits.
+	shortestOneCase = 32
 )
 
 var randomString = Secret{What: "a random string that may be a key", Random: true}
@@ -16,9 +18,9 @@ var randomString = Secret{What: "a random string that may be a key", Random: tru
 var (
 	// publicData ends the text before base64 that is a checksum, a picture or a font.
 	publicData = pattern(`(?i)(?:\bsha\d+[-:=]|\bh1:|\b(?:image|font)/[\w+.-]+(?:;base64,|": *"))$`)
-	// checksumWords show that the hexadecimal digits in a line are a checksum, or name a commit of another repository.
+	// checksumWords show that a string of one case is a checksum, or names a commit of another repository.
 	checksumWords = pattern(`(?i)sha-?\d|sha(?:sum)?\b|md5|blake\d|checksum|digest|hash|integrity|fingerprint|etag\b|commit|` +
-		`\b(?:rev|revision|ref|oid)\b|\buses:|/(?:blob|tree|compare|raw|archive)/|\bgist\.|githubusercontent|\.git[@#]|^[0-9a-f]+ [ *]\S+\s*$`)
+		`\b(?:rev|revision|ref|oid)\b|\buses:|/(?:blob|tree|compare|raw|archive)/|\bgist\.|githubusercontent|/nix/store/|\.git[@#]|^[0-9a-f]+ [ *]\S+\s*$`)
 	// secretWords outweigh them, as in HASH_SECRET.
 	secretWords = pattern(`(?i)(?:secret|token|passw(?:or)?d|key|salt)["']?\s*[:=]`)
 )
@@ -42,9 +44,9 @@ func (s search) randomStrings(excerpt string) {
 				s.found.add(word, randomString)
 			}
 		}
-		for start, end := range runs(line, &hexBytes) {
-			if digits := line[start:end]; isRandomHex(digits) && !isChecksum(line[max(0, start-margin):min(len(line), end+margin)]) {
-				s.found.add(digits, randomString)
+		for start, end := range runs(line, &alphanumericBytes) {
+			if random := oneCaseRandom(line[start:end]); random != "" && !isChecksum(line[max(0, start-margin):min(len(line), end+margin)]) {
+				s.found.add(random, randomString)
 			}
 		}
 	}
@@ -59,14 +61,34 @@ func isChecksum(line string) bool {
 	return checksumWords().MatchString(line) && !secretWords().MatchString(line)
 }
 
-// isRandom says whether a text is a random string of either kind.
+// isRandom says whether a text has a random string of either kind.
 func isRandom(text string) bool {
-	return hasMixedRandom(text) || isRandomHex(text)
+	for start, end := range runs(text, &alphanumericBytes) {
+		if oneCaseRandom(text[start:end]) != "" {
+			return true
+		}
+	}
+	return hasMixedRandom(text)
 }
 
-func isRandomHex(digits string) bool {
-	isHex := strings.Trim(digits, "0123456789abcdefABCDEF") == ""
-	return isHex && len(digits) >= shortestHex && strings.ContainsAny(digits, "abcdefABCDEF") && !isOrderly(digits)
+// oneCaseRandom returns the random hexadecimal digits in a word, or the word itself if it consists
+// of letters of one case with digits scattered among them. Otherwise it returns "".
+func oneCaseRandom(word string) string {
+	if len(word) < shortestOneCase {
+		return ""
+	}
+	for start, end := range runs(word, &hexBytes) {
+		if digits := word[start:end]; len(digits) >= shortestOneCase && strings.ContainsAny(digits, "abcdefABCDEF") && !isOrderly(digits) {
+			return digits
+		}
+	}
+	const fewestNumbers = 4
+	numbers := strings.FieldsFunc(word, unicode.IsLetter)
+	isOneCase := word == strings.ToLower(word) || word == strings.ToUpper(word)
+	if isOneCase && len(numbers) >= fewestNumbers && !isOrderly(word) {
+		return word
+	}
+	return ""
 }
 
 // hasMixedRandom looks at the whole word, since slashes divide an AWS secret key,
