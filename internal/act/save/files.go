@@ -55,7 +55,9 @@ func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
 		s.stay(j, "its files could not be read: "+err.Error())
 		return false
 	}
-	s.carryOver(ctx, w, committed, j.previous(d.Has))
+	// If the previous checkpoint cannot be read, every file counts as new, and what is held back is reported so.
+	saved, _ := s.filesOf(ctx, j.previous(d.Has))
+	w.carryOver(committed, saved)
 	j.files = w
 	var held []finding.Withheld
 	for _, c := range w.changes {
@@ -64,7 +66,7 @@ func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
 		}
 	}
 	s.holdFiles(j, held)
-	s.describeFiles(j)
+	s.describeFiles(j, saved)
 	return slices.ContainsFunc(w.changes, func(c finding.Change) bool { return c.Savable() && (c.AtRisk || c.Doubtful) })
 }
 

@@ -100,7 +100,8 @@ func (s *store) readAll(ctx context.Context, candidates []*candidate, present ma
 		switch known := s.screener.contents.get(c.name, c.id); {
 		case c.file != "":
 			workers.Go(func() error {
-				if c.content, _ = s.readFile(c.name, c.file); c.content == nil {
+				c.content, _ = s.readFile(c.name, c.file) // the cause below stands for any error
+				if c.content == nil {
 					c.why = "unreadable"
 				}
 				return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -13,8 +14,8 @@ import (
 
 // This file puts into the plan what a screening found, and holds the push to what the plan showed.
 
-// describeFiles says what a job's checkpoint takes of its working tree.
-func (s *store) describeFiles(j *job) {
+// describeFiles says what a job's checkpoint takes of its working tree. Saved has the files of the previous checkpoint there.
+func (s *store) describeFiles(j *job, saved map[string]parse.Content) {
 	w := j.files
 	j.Summary = w.summary()
 	var fresh []*candidate
@@ -27,12 +28,14 @@ func (s *store) describeFiles(j *job) {
 		if driver := w.filters[c.Name]; mayEncrypt(driver) {
 			stripped[driver] = append(stripped[driver], c.Name)
 		}
-		going := slices.DeleteFunc(slices.Clone(w.versions[c.Name]), func(v *candidate) bool { return v.why != "" || v.content.id == v.before })
-		if len(going) == 0 || !c.AtRisk && !c.Doubtful {
+		going := slices.DeleteFunc(slices.Clone(w.versions[c.Name]), func(v *candidate) bool {
+			return v.why != "" || v.content.id == v.before || v.content.id == saved[c.Name].ID
+		})
+		if len(going) == 0 {
 			continue
 		}
 		fresh = append(fresh, going...)
-		if last := going[len(going)-1]; last.before == "" {
+		if last := going[len(going)-1]; last.before == "" && saved[c.Name].ID == "" {
 			j.NewFiles = append(j.NewFiles, s.options.newFile(c.Name, last))
 		}
 	}

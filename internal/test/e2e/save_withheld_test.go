@@ -199,6 +199,14 @@ func TestThePlanIsFitToDecideFrom(t *testing.T) {
 		"add -- dump.sql", "--include conf.py", "ignored files (local.env)", "the clean filter crypt strips (a.sec)")
 }
 
+func TestAFileIsNewToEachRemoteOnce(t *testing.T) {
+	w := newWorld(t, `git clone -q --bare "$FORGE" "$ROOT/backup"; git remote add backup "file://$ROOT/backup"; git fetch -q backup; echo 1 >a.py`)
+	w.save(0)
+	w.In(w.Clone, `echo 2 >b.py`)
+	w.contains(w.Gate(w.Clone, "save", "--dry-run").Stdout, "new: b.py\n")
+	w.contains(w.Gate(w.Clone, "save", "--dry-run", "--remote=backup").Stdout, "new: a.py, b.py\n")
+}
+
 func TestUnderSinceAStagedFileIsUntrackedAndNoWayAroundIsSuggested(t *testing.T) {
 	w := newWorld(t, ``)
 	baseline := w.report(w.Clone, "check").Transcript
