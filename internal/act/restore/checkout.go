@@ -90,21 +90,15 @@ func (c *checkout) listFiles(ctx context.Context) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	ignored, err := listTree(ctx, c.clone.git, c.Ignored)
-	if err != nil {
-		return nil, err
-	}
-	all := slices.Concat(files, ignored)
-	if err := setEntries(ctx, c.scratch, c.drivers, all); err != nil {
+	if err := setEntries(ctx, c.scratch, c.drivers, files); err != nil {
 		return nil, err
 	}
 	indexed := byPath(slices.DeleteFunc(slices.Clone(c.index), func(e entry) bool { return e.stage != 0 }))
 	c.hasFile = map[string]bool{}
 	var converted []entry
-	for i, file := range all {
+	for _, file := range files {
 		c.hasFile[file.path] = true
-		isIgnored := i >= len(files)
-		if file.isRegular() && (isIgnored || c.Raw && indexed[file.path].ID != file.ID) {
+		if c.Raw && file.isRegular() && indexed[file.path].ID != file.ID {
 			c.raw = append(c.raw, file)
 		} else {
 			converted = append(converted, file)

@@ -194,11 +194,11 @@ func TestRawFilesIgnoredFilesAndConflictsComeBackInANewRepository(t *testing.T) 
 		raw() { git hash-object -w --no-filters "$1"; }
 		printf '100644 %s %s\tc\n' "$(blob ours)" 2 "$(blob theirs)" 3 | git update-index --index-info
 		git rev-parse HEAD
-		tree_of HEAD mixed.txt "$(raw mixed.txt)" c "$(raw c)"
-		tree_of --empty a.env "$(raw a.env)"; tree_of --empty c "$(blob ours)"; tree_of --empty c "$(blob theirs)"`))
+		tree_of HEAD mixed.txt "$(raw mixed.txt)" c "$(raw c)" a.env "$(raw a.env)"
+		tree_of --empty c "$(blob ours)"; tree_of --empty c "$(blob theirs)"`))
 	tree := Tree{
-		Branch: "refs/heads/feat", Head: ids[0], Files: ids[1], Raw: true, Ignored: ids[2],
-		Conflict: [3]string{"", ids[3], ids[4]}, Intended: []string{"mixed.txt"},
+		Branch: "refs/heads/feat", Head: ids[0], Files: ids[1], Raw: true,
+		Conflict: [3]string{"", ids[2], ids[3]}, Intended: []string{"mixed.txt"},
 	}
 	for _, want := range []Status{Restored, Present} {
 		plan := NewPlan(git.Launcher{})

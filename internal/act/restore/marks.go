@@ -20,7 +20,7 @@ const (
 
 // fingerprint tells a working tree's saved state from any other.
 func (t Tree) fingerprint() string {
-	return digest(t.Name, t.Branch, t.Head, t.Files, t.Ignored, t.Staged, t.Conflict[0], t.Conflict[1], t.Conflict[2])
+	return digest(t.Name, t.Branch, t.Head, t.Files, t.Staged, t.Conflict[0], t.Conflict[1], t.Conflict[2])
 }
 
 // fingerprint tells a repository's saved work from any other.

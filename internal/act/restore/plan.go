@@ -150,7 +150,7 @@ func (w Work) checkIDs() error {
 
 // objects returns the trees and commits that a working tree is made from. Those that it lacks are "".
 func (t Tree) objects() []string {
-	return append([]string{t.Head, t.Files, t.Staged, t.Ignored}, t.Conflict[:]...)
+	return append([]string{t.Head, t.Files, t.Staged}, t.Conflict[:]...)
 }
 
 func (j *job) exists() bool { return j.clone.commonDir != "" }

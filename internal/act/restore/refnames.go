@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strconv"
@@ -29,10 +30,8 @@ var (
 func slug(text string) string {
 	const longest = 60
 	word := notInSlug.ReplaceAllString(text, "-")
-	if word = strings.Trim(word[:min(len(word), longest)], "-"); word == "" {
-		return "unnamed"
-	}
-	return word
+	word = strings.Trim(word[:min(len(word), longest)], "-")
+	return cmp.Or(word, "unnamed")
 }
 
 // variant returns the nth choice for a name or a path: "main", "main-restored", "main-restored-2" and so on.

@@ -50,14 +50,13 @@ func TestNoFileLeadsOutOfItsWorktree(t *testing.T) {
 		script += fmt.Sprintf("(also=$(git commit-tree -m staged %[2]s); name=files-staged-%[1]d push_tree HEAD^{tree} 'Staged: %[2]s')\n", i, tree)
 		raw = append(raw, Tree{Name: "raw", Head: head, Files: tree, Raw: true})
 	}
-	raw = append(raw, Tree{Name: "ignored", Head: head, Files: harmless, Ignored: s.rawTree([3]string{"40000", "a", dir})})
 	s.save(script)
 	s.clone("-c core.protectNTFS=false")
 
 	plan := s.plan()
 	plan.Add(t.Context(), s.newRepository("raw", raw...))
 	s.do(plan, false)
-	if refused := strings.Count(asJSON(plan.Result), "not safe to write"); refused != 3*len(unsafe)+1 || plan.Count(Restored) != 1 {
+	if refused := strings.Count(asJSON(plan.Result), "not safe to write"); refused != 3*len(unsafe) || plan.Count(Restored) != 1 {
 		t.Errorf("%d were refused: %s", refused, asJSON(plan.Result))
 	}
 	s.expect("", `ls; find "$ROOT" -name planted; cat ./ws-harmless/--help`, "raw\nws\nws-harmless\nplanted")

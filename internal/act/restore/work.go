@@ -59,7 +59,7 @@ type Ref struct {
 // A Stash is one stash entry.
 type Stash struct{ Commit, Message string }
 
-// A Tree is a working tree. Files, Staged, Conflict and Ignored each name a tree or a commit.
+// A Tree is a working tree. Files, Staged and Conflict each name a tree or a commit.
 type Tree struct {
 	// Name is that of a linked worktree. It is empty for the main working tree.
 	Name string
@@ -71,13 +71,12 @@ type Tree struct {
 	Branch string
 	// Head is empty if the branch had no commit yet.
 	Head string
-	// Files has all the files that were on the disk. Empty means those of Head.
+	// Files has the files that were on the disk, with any ignored ones that were saved. Empty means
+	// those of Head. If there is no Head, it must be a commit.
 	Files string
 	// Raw is set if the files that differ from the index were stored as they were on the disk.
 	// No filter and no conversion of line ends then applies to them.
 	Raw bool
-	// Ignored, if set, has further files, which are written raw.
-	Ignored string
 	// Staged is the index. Empty means that of Head.
 	Staged string
 	// Conflict, if set, has the base, our side and their side. Each path in which the three differ
