@@ -10,7 +10,7 @@ var (
 )
 
 // writeTable is every command that the gate may run, beyond those of a reading.
-var writeTable = union(baseTable, checkpointTable, screenTable, restoreTable, rescueTable)
+var writeTable = union(baseTable, checkpointTable, screenTable, callerTable, restoreTable, rescueTable)
 
 // union joins the tables of the jobs. It panics if two of them give a row to the same op.
 func union(tables ...map[Op]row) map[Op]row {

@@ -57,6 +57,7 @@ func baselineFor(r rules.Request, since string) (rules.Baseline, error) {
 	case t.Run.Time.After(time.Now()):
 		return b, fmt.Errorf("%s is dated in the future, so nothing can be told to be newer: is the clock right?", words.Name(since))
 	}
+	b.WithoutStash = t.Run.Command != report.CheckCommand && !recordedRequest(t.Run).OwnStash
 	b.Digest, b.Began = t.Digest, t.Run.Time
 	b.Repository, b.Had = v.Replayed.Report.Repository.CommonDir, r.Recall(*v.Replayed)
 	return b, nil

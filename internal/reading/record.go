@@ -32,7 +32,7 @@ func fieldsOf(r *rules.Request) fields {
 		},
 		switches: map[string]*bool{
 			"top": &r.Top, "strict": &r.Strict, "deep": &r.Deep, "live": &r.Live, "size": &r.Size, "explain": &r.Explain,
-			"own-stash": &r.OwnStash,
+			"own-stash": &r.OwnStash, "since-without-stash": &r.Since.WithoutStash,
 		},
 		durations: map[string]*time.Duration{"min-idle": &r.MinIdle},
 	}

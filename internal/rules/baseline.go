@@ -21,6 +21,8 @@ type Baseline struct {
 	// Repository is the shared git directory that the earlier run read. It is empty if that run found no repository.
 	Repository string
 	Began      time.Time
+	// WithoutStash is set if the earlier run did not look at the stash, as check --worktree does not.
+	WithoutStash bool
 	// Had lists the earlier run's findings, as [Request.Recall] returns them.
 	Had []string
 }

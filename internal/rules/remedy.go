@@ -7,16 +7,22 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/holdings"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/saving"
+	"github.com/converge-gate/converge-gate/report"
 )
 
 // holdingsRequest says how to spell the remedies and, in a reading for save, what to plan.
 func (r *reading) holdingsRequest(findings []finding.Finding) holdings.Request {
 	request := holdings.Request{
 		Findings: findings,
-		Remedies: holdings.Remedies{Clone: r.clone.Dir, Flags: r.flagsForSave(), Deep: r.Deep, Wipe: r.Purpose.Wipe != ""},
+		Remedies: holdings.Remedies{
+			Clone: r.clone.Dir, Flags: r.flagsForSave(), Deep: r.Deep,
+			LeftBehind: r.Command == report.RemovableCommand, Wipe: r.Purpose.Wipe != "",
+		},
 	}
 	if r.Purpose.Save {
-		request.Save = &saving.Options{PushTo: r.Purpose.PushTo, OnlyNew: r.Since.Source != "", Baseline: r.waivers.baseline}
+		request.Save = &saving.Options{
+			PushTo: r.Purpose.PushTo, OnlyNew: r.Since.Source != "", Baseline: r.waivers.baseline, WithoutStash: r.Since.WithoutStash,
+		}
 	}
 	return request
 }

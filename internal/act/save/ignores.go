@@ -26,6 +26,9 @@ var anyHome = regexp.MustCompile(`^(/root|/home/[^/]+|(.:)?/Users/[^/]+)$`)
 // For example, a branch may be older than the default branch's rule for local_settings.py.
 func (s *store) whyIgnoredOnDisk(ctx context.Context, w *workingTree, names []string) (map[string]string, error) {
 	why := map[string]string{}
+	if err := blameEnvironment(ctx, w.git, why, names); err != nil {
+		return nil, err
+	}
 	hidesUntracked := len(w.config.All("status", "", "showuntrackedfiles")) > 0 &&
 		!slices.Contains([]string{"normal", "all"}, w.config.Get("status", "", "showuntrackedfiles")) &&
 		!w.config.Bool("status", "", "showuntrackedfiles")
@@ -57,11 +60,14 @@ func isHome(dir string) bool {
 func (s *store) whyIgnoredInStash(ctx context.Context, rules map[string]string, names []string) (map[string]string, error) {
 	why := map[string]string{}
 	for _, tree := range s.screener.private.trees {
-		ignored, err := ignoredAmong(ctx, tree, names)
+		ignored, err := ignoredAmong(ctx, tree, git.ListIgnored, names)
 		if err != nil {
 			return nil, err
 		}
 		blame(why, ignored, "ignored")
+		if err := blameEnvironment(ctx, tree, why, names); err != nil {
+			return nil, err
+		}
 	}
 	ignored, err := s.ignoredUnder(ctx, rules, names)
 	if err != nil {
@@ -166,15 +172,15 @@ func (s *store) ignoredUnder(ctx context.Context, rules map[string]string, names
 	if err != nil {
 		return nil, err
 	}
-	return ignoredAmong(ctx, git.Repository{Runner: s.options.Git, GitDir: s.CommonDir, WorkTree: dir}, names)
+	return ignoredAmong(ctx, git.Repository{Runner: s.options.Git, GitDir: s.CommonDir, WorkTree: dir}, git.ListIgnored, names)
 }
 
-func ignoredAmong(ctx context.Context, tree git.Repository, names []string) ([]string, error) {
+func ignoredAmong(ctx context.Context, tree git.Repository, op git.Op, names []string) ([]string, error) {
 	var input []string
 	for _, name := range names {
 		input = append(input, "./"+name) // so that no name is read as a pathspec's magic
 	}
-	ignored, err := read(ctx, tree, git.Call{Op: git.ListIgnored, Input: git.Records(input)}, parse.Names)
+	ignored, err := read(ctx, tree, git.Call{Op: op, Input: git.Records(input)}, parse.Names)
 	const noneIgnored = 1
 	if failure := new(git.Failure); errors.As(err, &failure) && failure.Code == noneIgnored {
 		return nil, nil

@@ -10,7 +10,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
-	"github.com/converge-gate/converge-gate/verdict"
 )
 
 // A job is one holding on its way to a checkpoint.
@@ -19,6 +18,8 @@ type job struct {
 	holding finding.Holding
 	// findings are those that report the holding.
 	findings []finding.Finding
+	// refusal says why no part of the holding is pushed, if none is.
+	refusal string
 	// files is nil unless the holding is a working tree.
 	files *workingTree
 	// tip is the checkpoint's commit, once it is built.
@@ -31,30 +32,17 @@ func (j *job) fail(why string) {
 	j.Status, j.Error = Failed, words.Line(why)
 }
 
-// Add plans the saving of what a reading for check found. Covers selects sites by their names in the report.
-// What the reading waived was declared expendable, and is not published.
-func (p *Plan) Add(ctx context.Context, found reading.Result, covers func(site string) bool) {
+// Add plans the saving of the selected part of what [reading.Save] found.
+func (p *Plan) Add(ctx context.Context, found reading.Result, selection Selection) {
 	out := &Repository{
 		Path: words.Name(found.Report.Repository.Path), Transcript: found.Report.Transcript, Checkpoints: []*Checkpoint{}, Stays: []Stay{},
 	}
 	p.Repositories = append(p.Repositories, out)
-	reported := map[finding.HoldingID][]finding.Finding{}
-	for _, f := range found.Findings {
-		reported[f.Holding] = append(reported[f.Holding], f)
-	}
-	jobs, taken := map[string][]*job{}, map[finding.HoldingID]bool{}
-	withFiles := map[Holding]bool{}
-	for _, h := range found.Holdings {
-		j := &job{Checkpoint: &Checkpoint{Holding: Holding{h.Kind, h.Name, h.Site, h.Submodule}}, holding: h, findings: reported[h.ID]}
-		blocks := h.Code == verdict.Filtered && !h.Waived || slices.ContainsFunc(j.findings, func(f finding.Finding) bool { return !f.Waived })
-		if h.Saving == nil || !blocks || !covers(h.Site) {
-			continue
-		}
-		jobs[h.ID.CommonDir] = append(jobs[h.ID.CommonDir], j)
-		taken[h.ID] = true
-		if h.Kind == report.WorktreeHolding {
-			withFiles[Holding{Site: h.Site, Submodule: h.Submodule}] = true
-		}
+	selected := newSelector(selection, found.Stores)
+	all := jobsOf(found, selected)
+	jobs := map[string][]*job{}
+	for _, j := range all {
+		jobs[j.holding.ID.CommonDir] = append(jobs[j.holding.ID.CommonDir], j)
 	}
 	// The clone comes last in a reading, and first in a plan.
 	for _, repo := range slices.Backward(found.Stores) {
@@ -66,18 +54,8 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, covers func(site s
 			s.plan(ctx, jobs[repo.CommonDir])
 		}
 	}
-	for _, f := range found.Findings {
-		place := Holding{Site: f.Site, Submodule: f.Submodule}
-		holdsNoWork := f.Code == verdict.Locked || f.Code == verdict.InUse
-		saved := taken[f.Holding] || f.Code == verdict.Filtered && withFiles[place]
-		if covers(f.Site) && !f.Waived && !holdsNoWork && !saved {
-			out.Stays = append(out.Stays, Stay{Holding: place, Code: f.Code, Message: f.Message})
-		}
-	}
-	out.noteIgnored(found.Findings, covers)
-	if found.Report.Outcome == report.Unknown && !slices.ContainsFunc(found.Findings, func(f finding.Finding) bool { return !f.Waived }) {
-		out.Stays = append(out.Stays, Stay{Holding: Holding{Site: "."}, Message: strings.Join(found.Report.Notes, "; ")})
-	}
+	out.Stays = append(out.Stays, otherStays(found, selected, all)...)
+	out.noteIgnored(found.Findings, selected.hasSite)
 }
 
 // plan keeps the jobs that may go ahead, and says why each of the others stays.
@@ -102,8 +80,8 @@ func (s *store) plan(ctx context.Context, jobs []*job) {
 // admit gives a job to its destination, unless the rules or its files hold all of it back.
 func (s *store) admit(ctx context.Context, j *job) {
 	saving := j.holding.Saving
-	if saving.Refusal != "" {
-		s.stay(j, saving.Refusal)
+	if j.refusal != "" {
+		s.refuse(j)
 		return
 	}
 	d, err := s.destinationFor(ctx, saving.To)
@@ -121,6 +99,18 @@ func (s *store) admit(ctx context.Context, j *job) {
 		return
 	}
 	d.jobs = append(d.jobs, j)
+}
+
+// refuse says why a job stays. If the cause is another remote's history, it gives the person the push that
+// would lift it. An agent is not given that, since only the person knows whether the history is private.
+func (s *store) refuse(j *job) {
+	seed := j.holding.Saving.Seed
+	if seed == "" || s.options.OnlyNew {
+		s.stay(j, j.refusal)
+		return
+	}
+	s.stay(j, j.refusal+": if this remote may have them, push them there first, and then save again")
+	s.out.Stays[len(s.out.Stays)-1].Command = seed
 }
 
 // screenHistories takes out the jobs whose commits hold a likely secret that the destination lacks.

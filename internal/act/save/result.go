@@ -106,6 +106,8 @@ type Stay struct {
 	Lead string `json:"-"`
 	// HeldBack are the files that are the cause.
 	HeldBack []HeldFile `json:"heldBack,omitempty"`
+	// Command is a POSIX shell command that the message asks the person to consider.
+	Command string `json:"command,omitempty"`
 }
 
 // A HeldFile is a file that is not published.

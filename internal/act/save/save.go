@@ -23,6 +23,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -53,6 +54,7 @@ func NewPlan(o Options) (*Plan, error) {
 			return nil, fmt.Errorf("--include %s is no valid glob", words.Command(glob))
 		}
 	}
+	scan.Prepare() // the scanner loads its rules while the caller makes a reading
 	return &Plan{Result: Result{Schema: Schema, Repositories: []*Repository{}, OnlyNew: o.OnlyNew}, options: o}, nil
 }
 

@@ -21,8 +21,11 @@ func SaveCommand(dir string, flags []string, names ...string) string {
 	return words.Command(append(args, names...)...)
 }
 
-// FilesPrefix starts the name of a working tree's uncommitted files. The tree's path from the clone follows.
-const FilesPrefix = "files:"
+// AmongIgnoredFiles is why save takes the work of a clone inside another's ignored files only when it is named.
+const AmongIgnoredFiles = "its repository lies among ignored files"
+
+// filesPrefix starts the name of a working tree's uncommitted files. The tree's path from the clone follows.
+const filesPrefix = "files:"
 
 // Names returns the names by which save takes a holding. The first is the one for a remedy, since it
 // cannot come to mean something else: stash@{0} is another entry after the next git stash.
@@ -37,7 +40,7 @@ func (h Holding) Names() []string {
 	var names []string
 	switch h.Kind {
 	case report.WorktreeHolding:
-		return []string{FilesPrefix + place}
+		return []string{filesPrefix + place}
 	case report.BranchHolding, report.RefHolding:
 		names = []string{h.ID.Ref, h.ID.Name}
 	case report.StashHolding:

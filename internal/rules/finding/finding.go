@@ -23,6 +23,11 @@ type Finding struct {
 	sentence string
 }
 
+// IsWaivedOnPurpose reports whether a flag, a config file or a baseline waives the finding, and not just the command's default.
+func (f Finding) IsWaivedOnPurpose() bool {
+	return f.Waived && slices.ContainsFunc(f.WaivedBy, func(w verdict.Waiver) bool { return w.Source != verdict.ByDefault })
+}
+
 // An Item is one thing that a finding is about.
 type Item struct {
 	// Name is raw: a path from the top of the working tree, the full name of a ref, or a

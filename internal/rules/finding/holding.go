@@ -19,6 +19,9 @@ type HoldingID struct {
 	Commit string
 }
 
+// Autostash is the name of the stash entry that a paused merge or rebase keeps in its own worktree.
+const Autostash = "autostash"
+
 // A Holding is one place where work is kept: a branch, a stash entry, or a working tree with uncommitted files.
 type Holding struct {
 	report.Holding
@@ -52,6 +55,11 @@ type Store struct {
 	// Discarded are the commits that only a reflog reaches, in a reading for save. An amend or a reset
 	// is how people take back a secret, so --include must not let one through in such a commit.
 	Discarded []string
+	// Names has, in a reading for save, each name by which a holding of the repository could be taken,
+	// whether or not it is at risk. The values are their sites. See [Holding.Names].
+	Names map[string]string
+	// Branches has, in a reading for save, the full name of the branch that each site is on or is rebasing.
+	Branches map[string]string
 	// Landed are the clone's checkpoints whose work has been merged, if the reading was asked for them.
 	Landed []LandedCheckpoint
 }

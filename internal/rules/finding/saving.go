@@ -15,11 +15,13 @@ type Saving struct {
 	Leaf string
 	// TagObject is the id of an annotated tag whose own message is at risk, which pushing its commit would not save.
 	TagObject string
-	// Branch is the full name of the branch that the work is on, if any. For a worktree whose rebase
-	// is paused it is the branch that is being rebased, although HEAD is detached.
+	// Branch is the full name of the branch that the work is on or was stashed on, if any. For a worktree
+	// whose rebase is paused it is the branch that is being rebased, although HEAD is detached.
 	Branch string
 	// Refusal says why no part of the holding may be pushed, not even with --include.
 	Refusal string
+	// Seed is set if the cause is history that only another remote has. It is the shell command that pushes that history to To.
+	Seed string
 	// OnlyIfNamed says why the holding is pushed only if the command line names it. It is empty for most.
 	OnlyIfNamed string
 	// Changes are a working tree's changed paths, sorted by name, without those that are waived.

@@ -293,7 +293,7 @@ func (w world) planSave(runner git.Runner) *save.Plan {
 	if err := errors.Join(err, planErr); err != nil {
 		w.t.Fatal(err)
 	}
-	plan.Add(w.t.Context(), found, func(string) bool { return true })
+	plan.Add(w.t.Context(), found, save.Everything())
 	return plan
 }
 

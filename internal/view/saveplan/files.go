@@ -59,6 +59,9 @@ func stays(p *reporttext.Page, r save.Result, first func(*save.Repository) int) 
 		for _, s := range rest {
 			if s.Lead == "" {
 				p.Wrap(reporttext.Span{Text: "  "}, "      ", s.Describe()+": "+s.Message)
+				if s.Command != "" {
+					p.Line("      " + s.Command)
+				}
 				continue
 			}
 			p.Wrap(reporttext.Span{Text: "  "}, "      ", s.Describe()+": "+s.Lead)

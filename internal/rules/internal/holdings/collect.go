@@ -8,7 +8,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/dirt"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
-	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/saving"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/survey"
@@ -64,11 +63,12 @@ func (c *collector) add(t *inquiry.Task, s *survey.Result, covers func(*forest.S
 			}
 		}
 	}
-	l := lister{Repository: repo, request: c.request, waived: c.waived, router: saving.NewRouter(repo, ""), discarded: graph.SetOf(repo.Discarded())}
+	l := lister{Repository: repo, request: c.request, waived: c.waived, router: saving.NewRouter(repo, "")}
 	store := storeOf(s)
 	if c.request.Save != nil {
 		l.planner = saving.Ask(t, repo, c.request.Findings, *c.request.Save)
 		store.StashEntries, store.Discarded = repo.StashEntries(), repo.Discarded()
+		store.Names, store.Branches = l.names(), l.planner.Branches()
 	}
 	c.Holdings = append(c.Holdings, l.list()...)
 	c.Stores = append(c.Stores, store)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
-	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/saving"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -26,8 +25,6 @@ type lister struct {
 	request Request
 	waived  waivedHoldings
 	router  *saving.Router
-	// discarded are the commits that only a reflog reaches.
-	discarded graph.Set
 	// planner is nil unless the reading is for save.
 	planner *saving.Planner
 }
@@ -61,12 +58,33 @@ func (l *lister) tip(tip *reach.Tip, safe bool) finding.Holding {
 		h.GitDir, h.Time = "", nil // there can be thousands, and nothing is done with them
 	}
 	if saving.IsSavable(tip) {
-		l.addRemedy(&h, saving.BranchOf(tip))
+		l.addRemedy(&h, tip.Ref)
 		if l.planner != nil {
 			h.Saving = l.planner.ForTip(tip)
 		}
 	}
 	return h
+}
+
+// names returns the site of each name that save knows. The safe holdings count too, so that
+// running a remedy again, or after another that saved the same commits, is no error.
+func (l *lister) names() map[string]string {
+	var all []finding.Holding
+	for _, s := range l.Forest.Known() {
+		all = append(all, holding(l.Forest.WorktreeID(s), s, ""))
+	}
+	for _, tip := range l.Commits.Tips {
+		h := holding(l.Commits.HoldingID(tip), tip.Site, "")
+		h.Commit = tip.ID
+		all = append(all, h)
+	}
+	sites := map[string]string{}
+	for _, h := range all {
+		for _, name := range h.Names() {
+			sites[name] = h.Site
+		}
+	}
+	return sites
 }
 
 // refOnly returns the refs for which git keeps no record of the remote's side. They are no holdings of a report.

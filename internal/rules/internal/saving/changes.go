@@ -84,7 +84,7 @@ func (p *Planner) waivedFiles(site *forest.Site) graph.Set {
 			continue
 		}
 		for _, item := range f.All {
-			names[item.Name] = true
+			names[strings.TrimSuffix(item.Name, "/")] = true
 		}
 	}
 	return names
@@ -94,7 +94,7 @@ func (p *Planner) waivedFiles(site *forest.Site) graph.Set {
 func without(changes []finding.Change, names graph.Set) []finding.Change {
 	var rest []finding.Change
 	for _, c := range changes {
-		if !names[c.Name] {
+		if !names[strings.TrimSuffix(c.Name, "/")] {
 			c.Under = slices.DeleteFunc(slices.Clone(c.Under), func(name string) bool { return names[name] })
 			rest = append(rest, c)
 		}

@@ -53,7 +53,8 @@ type destination struct {
 	objects string
 }
 
-func (d *destination) name() string { return words.Name(cmp.Or(d.Remote, d.URL)) }
+// pushName returns what to call the destination in a git push.
+func (d *destination) pushName() string { return cmp.Or(d.Remote, d.URL) }
 
 // A route is where one holding goes.
 type route struct {
@@ -93,6 +94,8 @@ type pushSetting struct {
 	key, value string
 	// ofBranch is set if the setting is the branch's own, and not the default for all branches.
 	ofBranch bool
+	// forPush is set if it is only about pushing, and not the remote that the branch pulls from.
+	forPush bool
 }
 
 func (r *Router) pushSetting(ref string) pushSetting {
@@ -100,13 +103,13 @@ func (r *Router) pushSetting(ref string) pushSetting {
 	pushRemote, pushDefault, tracked := r.ofBranch(branch, "pushremote"), r.config.Get("remote", "", "pushdefault"), r.ofBranch(branch, "remote")
 	switch {
 	case pushRemote != "":
-		return pushSetting{"branch." + branch + ".pushRemote", pushRemote, true}
+		return pushSetting{key: "branch." + branch + ".pushRemote", value: pushRemote, ofBranch: true, forPush: true}
 	case pushDefault != "":
-		return pushSetting{"remote.pushDefault", pushDefault, false}
+		return pushSetting{key: "remote.pushDefault", value: pushDefault, forPush: true}
 	case tracked == publicRemote && r.ofBranch(branch, "merge") != ref:
 		// A fork's branch often tracks upstream/main. That says where it came from, and not where it goes.
 	case tracked != "" && tracked != ".": // the same goes for a branch that tracks a local one
-		return pushSetting{"branch." + branch + ".remote", tracked, true}
+		return pushSetting{key: "branch." + branch + ".remote", value: tracked, ofBranch: true}
 	}
 	return pushSetting{}
 }
@@ -125,18 +128,19 @@ func (r *Router) ofBranch(branch, key string) string {
 // --remote names another way out of the last two, as it does for git push.
 func (r *Router) whyPushFails(setting pushSetting) string {
 	m := r.remote(cmp.Or(setting.value, "origin"))
-	leadsNowhere := setting.value != "" && m == nil && r.named(setting) == nil
+	// A remote whose URL does not count is a dead end as well, if it was chosen for pushing.
+	deadEnd := setting.value != "" && r.named(setting) == nil && (m == nil || setting.forPush)
 	switch {
-	case leadsNowhere && (setting.ofBranch || r.pushTo == ""):
+	case deadEnd && (setting.ofBranch || r.pushTo == ""):
 		return "git push would publish nothing, since " + words.Name(setting.key) + " is " + words.Name(setting.value)
-	case m != nil && r.pushTo == "" && r.hasDeadPushURL(m):
+	case m != nil && r.pushTo == "" && hasDeadPushURL(m):
 		return "git push would publish nothing, since the push URL of " + words.Name(m.Name) + " leads to no repository outside the clone"
 	}
 	return ""
 }
 
 // hasDeadPushURL reports whether pushurl or pushInsteadOf sends a remote's pushes to a path that does not count.
-func (r *Router) hasDeadPushURL(m *reach.Remote) bool {
+func hasDeadPushURL(m *reach.Remote) bool {
 	return !m.Trusted() && !slices.Contains(m.PushURLs, m.URLs[0])
 }
 

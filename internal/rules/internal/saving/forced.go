@@ -1,6 +1,7 @@
 package saving
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +13,15 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
+// A movedRef is the tracking ref of a remote's branch, with the values that it no longer has.
+type movedRef struct {
+	name string
+	// now is the commit that the branch is at. For a branch that was deleted it is the last one known.
+	now string
+	// replaced are the commits that it was at before an update that may have been forced.
+	replaced graph.Set
+}
+
 // forcedOff returns the commits that a forced update took off a branch of a remote, perhaps to be rid
 // of a secret. The reflog of the tracking ref has the branch's earlier values:
 //
@@ -19,70 +29,129 @@ import (
 //	     \
 //	      D      origin/login
 //
-// C was forced off. A branch that was deleted has forced nothing off, since its tracking ref either
-// still reaches all of its commits or has gone with its reflog.
+// C was forced off. Deleting a branch forces nothing off, so its commits are pushed again.
 func (p *Planner) forcedOff(t *inquiry.Task, d *departure, has graph.Set) graph.Set {
-	tracking := p.trackingRefs(d)
-	replaced, current := p.replacedValues(t, d, slices.Sorted(maps.Keys(tracking))), maps.Clone(has)
-	for _, id := range tracking {
-		current[id] = true
+	moved := p.movedRefs(t)
+	values, current := graph.Set{}, maps.Clone(has)
+	for _, ref := range moved {
+		maps.Copy(values, ref.replaced)
+		values[ref.now] = true
 	}
-	dropped := p.commitsBetween(t, d, replaced, current)
-	if dropped == nil {
+	for _, b := range p.Commits.Branches() {
+		if m := p.remote(b.Remote); m != nil && p.targets[m.Tracking("refs/heads/"+b.Name)] {
+			current[b.ID] = true
+		}
+	}
+	lacking := p.commitsBetween(t, d, values, current)
+	if lacking == nil {
 		return nil
 	}
-	starts := replaced.Sorted()
-	if p.Forest.Root.Admin.Has("shallow") {
-		// A fetch with --depth cuts the new value off from the old one, and so looks forced.
-		joined := graph.Set{}
-		for _, c := range dropped.Listed() {
-			joined[c.ID] = slices.ContainsFunc(c.Parents, func(parent string) bool { return !dropped.Has(parent) })
+	forced := graph.Set{}
+	inquiry.Each(t, moved, func(t *inquiry.Task, ref *movedRef) {
+		dropped := lacking.Reach(p.connected(lacking, ref.replaced)...)
+		for id := range lacking.Reach(ref.now) {
+			delete(dropped, id)
 		}
-		connected := dropped.LeadingTo(joined)
-		starts = slices.DeleteFunc(starts, func(id string) bool { return !connected[id] })
-	}
-	return dropped.Reach(starts...)
+		if len(dropped) > 0 && !p.targets[ref.name] && has[ref.now] {
+			p.forgiveRebased(t, d, ref, dropped)
+		}
+		maps.Copy(forced, dropped)
+	})
+	return forced
 }
 
-// trackingRefs returns the commit of each tracking ref of a trusted remote's branch.
-func (p *Planner) trackingRefs(d *departure) map[string]string {
-	tracking := map[string]string{}
+// connected leaves out, in a shallow clone, the commits that share no history with what the remote has.
+// A fetch with --depth cuts the new value off from the old one, and so looks forced.
+func (p *Planner) connected(lacking *graph.Graph, commits graph.Set) []string {
+	if !p.Forest.Root.Admin.Has("shallow") {
+		return commits.Sorted()
+	}
+	joined := graph.Set{}
+	for _, c := range lacking.Listed() {
+		joined[c.ID] = slices.ContainsFunc(c.Parents, func(parent string) bool { return !lacking.Has(parent) })
+	}
+	connected := lacking.LeadingTo(joined)
+	return slices.DeleteFunc(commits.Sorted(), func(id string) bool { return !connected[id] })
+}
+
+// forgiveRebased takes out of dropped each commit whose files, as it wrote them, are in the commits that
+// replaced it. That is what a plain rebase leaves, and pushing it publishes no file that the branch lacks.
+// So a stash entry or a second branch that was made before the rebase can still be saved.
+func (p *Planner) forgiveRebased(t *inquiry.Task, d *departure, ref *movedRef, dropped graph.Set) {
+	earlier := maps.Clone(ref.replaced)
+	// A push does not say whether it was forced, so some of the replaced values are ancestors of the present one.
+	maps.DeleteFunc(earlier, func(id string, _ bool) bool { return !dropped[id] })
+	for _, target := range p.Commits.Targets {
+		if id := p.refAt(target); id != "" {
+			earlier[id] = true
+		}
+	}
+	commits := p.idsBetween(t, d, graph.Set{ref.now: true}, earlier).Sorted()
+	diffs := graph.AskWrites(t, p.asked, p.Forest.Root.Git(), append(commits, dropped.Sorted()...)).Value
+	kept := graph.Set{}
+	for _, diff := range diffs {
+		for _, w := range diff.Writes {
+			if !dropped[diff.Commit] {
+				kept[w.After.ID+" "+w.Path] = true
+			}
+		}
+	}
+	for _, diff := range diffs {
+		isLost := func(w parse.Write) bool { return !kept[w.After.ID+" "+w.Path] }
+		// Git lists no writes for a merge, so nothing is known of one.
+		if len(diff.Writes) > 0 && !slices.ContainsFunc(diff.Writes, isLost) {
+			delete(dropped, diff.Commit)
+		}
+	}
+}
+
+// movedRefs returns the tracking refs of the trusted remotes' branches that may have been forced.
+func (p *Planner) movedRefs(t *inquiry.Task) []*movedRef {
+	listed := map[string]string{}
+	for _, b := range p.Commits.Branches() {
+		listed[b.Remote+" refs/heads/"+b.Name] = b.ID
+	}
+	var refs []*movedRef
+	var names []string
 	for _, ref := range p.Commits.Refs() {
 		for _, m := range p.Commits.Remotes {
-			if m.Trusted() && ref.Target == "" && strings.HasPrefix(m.RemoteRef(ref.Name), "refs/heads/") {
-				tracking[ref.Name] = ref.ID
+			branch := m.RemoteRef(ref.Name)
+			if !m.Trusted() || ref.Target != "" || !strings.HasPrefix(branch, "refs/heads/") {
+				continue
 			}
+			moved := &movedRef{name: ref.Name, now: cmp.Or(listed[m.Name+" "+branch], ref.ID), replaced: graph.Set{}}
+			if moved.now != ref.ID {
+				moved.replaced[ref.ID] = true // the remote has moved since the last fetch
+			}
+			refs, names = append(refs, moved), append(names, ref.Name)
+			break
 		}
 	}
-	return tracking
-}
-
-// replacedValues returns the commits that tracking refs were at before an update that may have been forced.
-func (p *Planner) replacedValues(t *inquiry.Task, d *departure, tracking []string) graph.Set {
-	replaced := graph.Set{}
-	if len(tracking) == 0 {
-		return replaced
+	if len(refs) == 0 {
+		return nil
 	}
 	logs := map[string][]parse.ReflogEntry{}
-	for _, entry := range inquiry.Get(t, p.asked, p.Forest.Root.Git().Question(probe.Reflog, tracking...), parse.Reflog).Value {
+	for _, entry := range inquiry.Get(t, p.asked, p.Forest.Root.Git().Question(probe.Reflog, names...), parse.Reflog).Value {
 		logs[entry.Ref] = append(logs[entry.Ref], entry)
 	}
-	inquiry.Each(t, slices.Sorted(maps.Keys(logs)), func(t *inquiry.Task, ref string) {
-		log := logs[ref] // the newest first
-		for i, entry := range log {
-			// A fetch says what kind of update it made. A push does not.
-			switch {
-			case strings.HasSuffix(entry.Message, ": fast-forward"), strings.HasSuffix(entry.Message, ": storing head"):
-			case i+1 < len(log):
-				replaced[log[i+1].ID] = true
-			default:
-				if id := p.valueBefore(t, ref, len(log)); id != "" && id != entry.ID {
-					replaced[id] = true
-				}
+	inquiry.Each(t, refs, func(t *inquiry.Task, ref *movedRef) { p.addReplaced(t, ref, logs[ref.name]) })
+	return slices.DeleteFunc(refs, func(ref *movedRef) bool { return len(ref.replaced) == 0 })
+}
+
+// addReplaced goes through a tracking ref's reflog, which has the newest entry first.
+func (p *Planner) addReplaced(t *inquiry.Task, ref *movedRef, log []parse.ReflogEntry) {
+	for i, entry := range log {
+		// A fetch says what kind of update it made. A push does not.
+		switch {
+		case strings.HasSuffix(entry.Message, ": fast-forward"), strings.HasSuffix(entry.Message, ": storing head"):
+		case i+1 < len(log):
+			ref.replaced[log[i+1].ID] = true
+		default:
+			if id := p.valueBefore(t, ref.name, len(log)); id != "" && id != entry.ID {
+				ref.replaced[id] = true
 			}
 		}
-	})
-	return replaced
+	}
 }
 
 // valueBefore returns what a ref was before the oldest of its reflog's entries, or "" if that entry

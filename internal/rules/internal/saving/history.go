@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
-	"github.com/converge-gate/converge-gate/verdict"
+	"github.com/converge-gate/converge-gate/report"
 )
 
 // A departure is all that would be pushed to one destination.
@@ -20,6 +20,10 @@ type departure struct {
 	// unchosen is set if some tip goes there for lack of a setting that says where.
 	unchosen bool
 
+	// outgoing are the commits that the destination lacks. It is asked for only if some may be held back.
+	outgoing *graph.Graph
+	// private are the commits that other remotes have, and that neither the destination nor upstream has.
+	private *graph.Graph
 	// These are the outgoing commits that are held back or descend from one that is, for each cause.
 	afterForced, afterPrivate, afterLocked, afterOld graph.Set
 }
@@ -39,13 +43,16 @@ func (p *Planner) askHistory(t *inquiry.Task, d *departure) {
 		func(t *inquiry.Task) { locked = p.onlyOnLockedBranches(t, d, has) },
 		func(t *inquiry.Task) { old = p.olderThanBaseline(t, d, has) },
 	)
-	if len(forced)+len(private)+len(locked)+len(old) == 0 {
+	// An earlier run's uncommitted files may have been committed since, so --since always needs the commits.
+	if len(forced)+len(private)+len(locked) == 0 && !p.options.OnlyNew {
 		return
 	}
-	if outgoing := p.commitsBetween(t, d, d.tips, has); outgoing != nil {
-		d.afterForced, d.afterPrivate = outgoing.LeadingTo(forced), outgoing.LeadingTo(private)
-		d.afterLocked, d.afterOld = outgoing.LeadingTo(locked), outgoing.LeadingTo(old)
+	if d.outgoing = p.commitsBetween(t, d, d.tips, has); d.outgoing == nil {
+		return
 	}
+	d.afterForced, d.afterPrivate = d.outgoing.LeadingTo(forced), d.outgoing.LeadingTo(private)
+	d.afterLocked, d.afterOld = d.outgoing.LeadingTo(locked), d.outgoing.LeadingTo(old)
+	maps.Copy(d.afterOld, d.outgoing.LeadingTo(p.committingOldFiles(t, d)))
 }
 
 // commitsBetween returns the commits that from reaches and not does not, or nil if git failed.
@@ -74,21 +81,6 @@ func (p *Planner) withBranchesOf(commits graph.Set, match func(remote string) bo
 
 func anyRemote(string) bool { return true }
 
-// onlyOnOtherRemotes returns the outgoing commits that another remote has, which may be a private one.
-// What a fork's upstream has is public.
-func (p *Planner) onlyOnOtherRemotes(t *inquiry.Task, d *departure, has graph.Set) graph.Set {
-	public := p.withBranchesOf(has, func(remote string) bool { return remote == publicRemote })
-	anywhere := p.withBranchesOf(has, anyRemote)
-	if !d.unchosen || len(anywhere) == len(public) {
-		return nil
-	}
-	private := p.idsBetween(t, d, d.tips, public)
-	for id := range p.idsBetween(t, d, d.tips, anywhere) {
-		delete(private, id)
-	}
-	return private
-}
-
 // onlyOnLockedBranches returns the commits that only branches have which git push would not publish.
 // A stash entry, a tag or a detached HEAD has no setting of its own, and must not take them along.
 func (p *Planner) onlyOnLockedBranches(t *inquiry.Task, d *departure, has graph.Set) graph.Set {
@@ -116,35 +108,62 @@ func (p *Planner) olderThanBaseline(t *inquiry.Task, d *departure, has graph.Set
 	}
 	tips := graph.SetOf(p.options.Baseline.Commits(p.Forest.Root.Found.Submodule))
 	for _, f := range p.findings {
-		if f.Holding.CommonDir == p.Forest.Common && f.Holding.Commit != "" && isWaivedOnPurpose(f) {
+		if f.Holding.CommonDir == p.Forest.Common && f.Holding.Kind != report.WorktreeHolding && f.Holding.Commit != "" && f.IsWaivedOnPurpose() {
 			tips[f.Holding.Commit] = true
 		}
 	}
 	return p.idsBetween(t, d, tips, p.withBranchesOf(has, anyRemote))
 }
 
-func isWaivedOnPurpose(f finding.Finding) bool {
-	return f.Waived && slices.ContainsFunc(f.WaivedBy, func(w verdict.Waiver) bool { return w.Source != verdict.ByDefault })
+// committingOldFiles returns, under --since, the outgoing commits that write a file which was uncommitted
+// at the earlier run, as after git commit -a or git stash. A commit does not say in which worktree it was
+// made, so every worktree's files count, except those that are still there as they were.
+func (p *Planner) committingOldFiles(t *inquiry.Task, d *departure) graph.Set {
+	old := graph.Set{}
+	for _, site := range p.Forest.Known() {
+		waived := p.waivedFiles(site)
+		for name := range p.oldFiles(site) {
+			if !within(waived, name) {
+				old[name] = true
+			}
+		}
+	}
+	if len(old) == 0 {
+		return nil
+	}
+	var lines []string
+	for _, c := range d.outgoing.Listed() {
+		line := c.ID
+		if len(c.Parents) > 1 && slices.Contains(p.StashEntries(), c.ID) {
+			line += " " + c.Parents[0] // git lists nothing for a merge by itself, and a stash entry is one
+		}
+		lines = append(lines, line)
+	}
+	found := graph.Set{}
+	for _, diff := range graph.AskWrites(t, p.asked, p.Forest.Root.Git(), lines).Value {
+		found[diff.Commit] = slices.ContainsFunc(diff.Writes, func(w parse.Write) bool { return within(old, w.Path) })
+	}
+	return found
 }
 
-// refusal says why a commit of a branch may not be pushed along its route, or returns "".
-func (p *Planner) refusal(way route, branch, commit string) string {
+// refusal says why a commit of a branch may not be pushed along its route, or returns "". If pushing
+// another remote's history first would help, seed is the command that does so.
+func (p *Planner) refusal(way route, branch, commit string) (why, seed string) {
 	d := p.departures[way.destination]
 	switch {
 	case way.obstacle != "":
-		return way.obstacle
+		return way.obstacle, ""
 	case !p.asked.Settled():
-		return "it is not known what a push would publish (" + p.asked.Reasons[0].Message + ")"
+		return "it is not known what a push would publish (" + p.asked.Reasons[0].Message + ")", ""
 	case d == nil:
 	case d.afterOld[commit]:
-		return "it builds on unpushed commits that are not new since the earlier run"
+		return "it builds on unpushed work that is not new since the earlier run", ""
 	case d.afterForced[commit]:
-		return "it builds on commits that a forced update took off a branch of " + way.name() + ", perhaps for what they hold: rebase it without them"
+		return "it builds on commits that a forced update took off a remote's branch, perhaps for what they hold: rebase it without them", ""
 	case d.afterLocked[commit] && branch == "":
-		return "it builds on the commits of a branch that git push would not publish"
+		return "it builds on the commits of a branch that git push would not publish", ""
 	case d.afterPrivate[commit] && !way.chosen:
-		return "it builds on commits that only another remote has, which may be private: if " + way.name() +
-			" may have them, name it in remote.pushDefault or the branch's pushRemote"
+		return "it builds on commits that only another remote has, which may be private", p.seedCommand(d, commit)
 	}
-	return ""
+	return "", ""
 }

@@ -8,14 +8,16 @@
 //
 // A push cannot be undone, so a reading for save goes on with [Ask]:
 //
-//  3. Which branch is a worktree on whose rebase is paused (rebase.go)?
+//  3. Which branch is under a stash entry, or under a worktree whose rebase is paused (branches.go)?
 //  4. Which uncommitted files are waived, older than --since, under a flag, or build output (changes.go)?
 //  5. Which commits did a forced update take off a branch of the remote (forced.go)?
-//  6. What descends from those, from commits that only another remote or a locked branch has, or from
-//     commits that are older than --since (history.go)?
+//  6. Which commits has only another remote (private.go)?
+//  7. What descends from any of those, from a locked branch, or from commits that are older than --since
+//     (history.go)?
 package saving
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -68,6 +70,8 @@ type Options struct {
 	// OnlyNew is set under --since, and Baseline is then what the earlier run found.
 	OnlyNew  bool
 	Baseline waiver.Baseline
+	// WithoutStash is set if that run did not look at the stash.
+	WithoutStash bool
 }
 
 // A Planner knows what the rules hold back of one repository.
@@ -77,7 +81,9 @@ type Planner struct {
 	// findings are those of the whole reading, with the waivers applied.
 	findings []finding.Finding
 	// rebasing has the branch of each worktree whose rebase is paused.
-	rebasing   map[*forest.Site]string
+	rebasing map[*forest.Site]string
+	// stashedOn has the branch on which each stash entry was made, by the entry's commit, if that branch exists.
+	stashedOn  map[string]string
 	departures map[*destination]*departure
 	// asked has a reason for each question that failed. Then nothing is pushed, but no verdict changes.
 	asked *inquiry.Ledger
@@ -92,7 +98,7 @@ func Ask(t *inquiry.Task, repo Repository, findings []finding.Finding, options O
 		Router: NewRouter(repo, options.PushTo), options: options, findings: findings,
 		departures: map[*destination]*departure{}, asked: repo.Forest.Root.Ledger(),
 	}
-	p.findPausedRebases(t)
+	t.Together(p.findPausedRebases, p.findStashedOn)
 	inquiry.Each(t, p.gather(), p.askHistory)
 	return p
 }
@@ -140,29 +146,26 @@ func IsSavable(tip *reach.Tip) bool {
 	return isHolding && tip.Disposition == report.LocalOnly && !strings.HasPrefix(tip.Ref, "refs/converge-gate/")
 }
 
-// BranchOf returns the full name of the branch that a tip is, or "" for any other tip.
-func BranchOf(tip *reach.Tip) string {
-	if tip.Kind == report.BranchHolding {
-		return tip.Ref
-	}
-	return ""
-}
-
 // ForTip plans a tip for which [IsSavable] holds.
 func (p *Planner) ForTip(tip *reach.Tip) *finding.Saving {
 	s := p.forCommit(p.branchUnder(tip), tip.ID)
-	s.Leaf, s.TagObject = checkpoints.TipLeaf(tip), tip.TagObject
+	s.Leaf, s.TagObject, s.OnlyIfNamed = checkpoints.TipLeaf(tip), tip.TagObject, p.OnlyIfNamed(cmp.Or(s.Branch, tip.Ref))
+	if tip.Kind == report.StashHolding && p.options.WithoutStash {
+		s.Refusal = cmp.Or(s.Refusal, "the earlier run did not look at the stash, so this entry may not be new")
+	}
 	return s
 }
 
 // ForTree plans the files of a working tree for which [HasWork] holds.
 func (p *Planner) ForTree(site *forest.Site) *finding.Saving {
 	s := p.forCommit(p.branchAt(site), site.Admin.Head())
-	s.Leaf, s.Changes = checkpoints.TreeLeaf(site), p.changesOf(site)
+	s.Leaf, s.Changes, s.OnlyIfNamed = checkpoints.TreeLeaf(site), p.changesOf(site), p.OnlyIfNamed(s.Branch)
 	return s
 }
 
 func (p *Planner) forCommit(branch, commit string) *finding.Saving {
 	way := p.routeOf(branch)
-	return &finding.Saving{To: way.Destination, Branch: branch, Refusal: p.refusal(way, branch, commit), OnlyIfNamed: p.OnlyIfNamed(branch)}
+	s := &finding.Saving{To: way.Destination, Branch: branch}
+	s.Refusal, s.Seed = p.refusal(way, branch, commit)
+	return s
 }
