@@ -51,7 +51,8 @@ func (s *store) fetchMissing(ctx context.Context, d *destination, now map[string
 		refs = append(refs, checkpoint.Full(branch.name))
 	}
 	for _, j := range d.jobs {
-		if id := j.previous(now); id != j.previous(d.Has) && id != "" {
+		// The reading saw that a remote's known commits are here. Those of the sibling bare repository need not be.
+		if id := j.previous(now); id != "" && (id != j.previous(d.Has) || d.Remote == "") {
 			ids = append(ids, id)
 			refs = append(refs, j.Ref)
 		}

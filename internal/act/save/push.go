@@ -39,7 +39,9 @@ func (s *store) deliver(ctx context.Context, d *destination, progress func()) {
 	}
 	if err := s.trackInMirror(ctx, d); err != nil {
 		for _, j := range d.jobs {
-			j.fail("the push could not be recorded in a tracking ref: " + err.Error())
+			if j.Status == Saved {
+				j.fail("it was pushed, but its tracking ref could not be written: " + err.Error())
+			}
 		}
 	}
 }

@@ -73,6 +73,26 @@ func TestADeletedCheckpointDoesNotCountThroughFetchHead(t *testing.T) {
 	w.expect(w.check(gate.Options{}), report.Unconverged, "unpushed .")
 }
 
+func TestACheckpointInTheSiblingBareMovesForward(t *testing.T) {
+	w := newWorld(t, `git remote remove origin; git clone -q --bare . ../.bare; echo WORK1 >new.py`)
+	w.save(0)
+	first := w.remoteTips()
+	// No ref of the clone keeps the first checkpoint.
+	w.In(w.Clone, `git gc -q --prune=now; echo WORK2 >new.py`)
+	w.save(0)
+	w.onlyCheckpointsChanged(first)
+	w.expect(w.check(gate.Options{}), report.Converged)
+}
+
+func TestAMirrorCloneGetsTrackingRefs(t *testing.T) {
+	w := newWorld(t, `git clone -q --mirror "$FORGE" "$ROOT/mirror"; git -C "$ROOT/mirror" worktree add -q "$ROOT/checkout" main; echo WORK1 >"$ROOT/checkout/new.py"`)
+	o := gate.Options{Dir: w.Root + "/checkout"}
+	w.save(0, o.Dir)
+	w.expect(w.check(o), report.Converged)
+	w.In(w.Root+"/mirror", `git fetch -q --prune`)
+	w.expect(w.check(o), report.Converged)
+}
+
 func TestTheRefspecIsAnnouncedAndAddedOnce(t *testing.T) {
 	w := newWorld(t, commitAndFile)
 	const refspecs = `git config --get-all remote.origin.fetch`
