@@ -1,0 +1,90 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/converge-gate/converge-gate/internal/act/restore"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+)
+
+// savedElsewhere does some work, saves it with the given flags, and returns a fresh clone of the forge.
+func savedElsewhere(t *testing.T, work string, flags ...string) (w *gittest.World, fresh string) {
+	t.Helper()
+	w = gittest.New(t)
+	w.Sh(work)
+	if saved := w.Gate(w.Clone, append([]string{"save", "--yes"}, flags...)...); !strings.Contains(saved.Stdout, "converge-gate restore") {
+		t.Fatalf("save: %+v", saved)
+	}
+	w.Sh(`git clone -q "file://$FORGE" "$ROOT/other/ws"`)
+	return w, w.Root + "/other/ws"
+}
+
+func TestRestoreAllGivesBackWhatSaveTook(t *testing.T) {
+	const layered = `commit a.py 1
+		echo s >>notes.txt; git stash push -qm 'an idea'; echo t >>notes.txt; git stash push -qm 'a later idea'
+		echo staged >notes.txt; git add notes.txt; echo working >notes.txt; echo n >new.py
+		echo other >"$CLONE/notes.txt"`
+	const state = `git symbolic-ref -q HEAD || :; git rev-parse -q --verify HEAD || :; git ls-files --stage; git status --porcelain
+		grep -r --exclude=.git '' . | sort; git stash list --format='%H %gs'; git for-each-ref refs/tags`
+	for name, c := range map[string]struct {
+		work  string
+		flags []string
+	}{
+		"a branch, an index, files and stash entries": {layered, nil},
+		"the same as branches":                        {layered, []string{"--branches"}},
+		"all of it staged":                            {"echo n >new.py; git add new.py", nil},
+		"a conflict":                                  {"git switch -qc theirs; commit notes.txt theirs; commit b.py 2; git switch -q feat; commit notes.txt ours; git merge -q theirs || :", nil},
+		"a detached HEAD and a tag":                   {"git switch -q --detach; commit a.py 1; git tag -a -m note v1; echo n >new.py", nil},
+		"a branch with no commit":                     {"git switch -q --orphan fresh; echo 1 >a.py; git add a.py; echo n >new.py", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, fresh := savedElsewhere(t, c.work, c.flags...)
+			got := w.Gate(fresh, "restore", "--all", "--yes", "--format", "json")
+			var result restore.Result
+			if err := json.Unmarshal([]byte(got.Stdout), &result); err != nil || got.Exit != 0 || len(result.Repositories) != 1 {
+				t.Fatalf("restore: %v, %+v", err, got)
+			}
+			linked := ""
+			for _, item := range result.Repositories[0].Items {
+				if item.Path != "" && item.Name != "" {
+					linked = item.Path
+				}
+			}
+			if linked == "" || w.In(linked, state) != w.Sh(state) {
+				t.Fatalf("after %s\nwant\n%s\ngot\n%s", got.Stdout, w.Sh(state), w.In(linked, state))
+			}
+			if c.work == layered && w.In(fresh+"-main", "git branch --show-current; cat notes.txt") != "main-restored\nother" {
+				t.Errorf("the clone's own edit is not back: %s", got.Stdout)
+			}
+		})
+	}
+}
+
+func TestRestoreWritesOnlyWhenToldTo(t *testing.T) {
+	w, fresh := savedElsewhere(t, "commit a.py 1")
+	for _, c := range []struct {
+		args, says string
+		exit       int
+		branch     string
+	}{
+		{"restore", "/branch-feat", 0, ""},
+		{"restore --format json", `"branch": "feat"`, 0, ""},
+		{"restore --yes", "say what to restore", 2, ""},
+		{"restore --all feat", "not both", 2, ""},
+		{"restore --yes absent", `"absent"`, 2, ""},
+		{"restore feat", "--yes", 2, ""},
+		{"restore feat --dry-run", "branch feat: at ", 0, ""},
+		{"restore feat --yes", "restored: 1 item", 0, "feat"},
+		{"restore feat --yes", "here already", 0, "feat"},
+	} {
+		got := w.Gate(fresh, strings.Fields(c.args)...)
+		if got.Exit != c.exit || !strings.Contains(got.Stdout+got.Stderr, c.says) || w.In(fresh, "git branch --list 'feat*'") != c.branch {
+			t.Errorf("%s: %+v", c.args, got)
+		}
+	}
+}
