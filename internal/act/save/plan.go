@@ -8,6 +8,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -122,13 +123,32 @@ func (s *store) screenHistories(ctx context.Context, d *destination) {
 		}
 	}
 	found, err := s.screen(ctx, tips, d.Has)
+	takenBack := s.secretsTakenBack(found)
 	d.jobs = slices.DeleteFunc(d.jobs, func(j *job) bool {
 		if err != nil {
 			s.stay(j, "its commits could not be searched for secrets: "+err.Error())
 			return true
 		}
+		if names := gather(found, takenBack, j.holding.Commit); len(names) > 0 {
+			s.stay(j, "only a reflog has it, and it may have been discarded for "+words.Some(names))
+			return true
+		}
 		return !s.planCommits(j, found)
 	})
+}
+
+// secretsTakenBack returns the files with a secret's name that --include would let through in commits
+// which only a reflog reaches, by commit. Whoever includes .env means the file that is there today.
+func (s *store) secretsTakenBack(found screening) map[string][]string {
+	names := map[string][]string{}
+	for _, id := range s.Discarded {
+		for _, c := range found.brought[id] {
+			if secret.ByName(c.name) != "" && s.options.namesExactly(c.name) {
+				names[id] = append(names[id], c.name)
+			}
+		}
+	}
+	return names
 }
 
 func (s *store) stay(j *job, why string) {

@@ -1,19 +1,21 @@
-// Package save puts the work at risk on a remote, as branches under checkpoint/.
+// Package save puts the work at risk on a remote, as refs under refs/checkpoints/.
 //
-// The rules say what is at risk, where it goes and what must stay. A push cannot be
-// undone, so save looks closer still. Making a plan writes nothing and uses no network:
+// A reading has asked each remote what it has. It says what is at risk, where that goes, and what
+// the rules hold back. A push cannot be undone, so save looks closer still. Making a plan writes
+// nothing to the repository, and asks no remote again:
 //
-//  1. Each holding at risk becomes a job (plan.go).
-//  2. A working tree's files are screened by size, by filter and by content (files.go).
-//  3. So is every commit that the remote is not known to have (screen.go).
+//  1. Each selected holding that is at risk becomes a job (selection.go).
+//  2. A job gets its destination and its checkpoint's name, unless the rules refuse it (plan.go).
+//  3. A working tree's files are screened by name, size, kind and content (files.go).
+//  4. So is every commit that the remote lacks (screen.go).
 //
 // Carrying it out, for one remote after another (push.go):
 //
-//  4. The remote says which branches it has now, and gives those that have moved (moved.go).
-//  5. Each checkpoint is built in an index of its own (build.go).
-//  6. The very objects to be pushed are screened again, since a file may have changed
+//  5. The remote gives the branches that have moved, which shows whether they were forced (moved.go).
+//  6. Each checkpoint is built in an index of its own (build.go).
+//  7. The very objects to be pushed are screened again, since a file may have changed
 //     and the remote may have lost a branch. The plan can only shrink.
-//  7. What is left is pushed. If that fails for some, they are tried one by one.
+//  8. The pre-push hook has its say (hook.go), and what is left is pushed.
 package save
 
 import (

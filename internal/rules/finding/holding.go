@@ -49,9 +49,6 @@ type Store struct {
 	// Checkpointed lists the uncommitted paths that are safe because a checkpoint has them.
 	// Its keys are the git directories of the worktrees.
 	Checkpointed map[string][]string
-	// StashEntries are the commits of the stash entries that are at risk, in a reading for save. An
-	// entry's third parent has its untracked files, whichever holding takes the entry along.
-	StashEntries []string
 	// Discarded are the commits that only a reflog reaches, in a reading for save. An amend or a reset
 	// is how people take back a secret, so --include must not let one through in such a commit.
 	Discarded []string

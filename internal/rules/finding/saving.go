@@ -38,8 +38,6 @@ type Destination struct {
 	Setting string
 	// Has maps each branch that the destination is known to have to its commit.
 	Has map[string]string
-	// Targets names the branches in Has that work is merged into, such as main.
-	Targets []string
 }
 
 // A Withheld is a file that is not to be published.
@@ -69,8 +67,6 @@ type Change struct {
 	// StagedSince is set under --since for a file that was first staged after the earlier run. It
 	// counts as untracked, its staged version too: an agent's git add is not the person's choice.
 	StagedSince bool
-	// Uncached is set if the file's deletion is staged but the file may still be on disk, as after git rm --cached.
-	Uncached bool
 	// AtRisk is set if no checkpoint is known to have this change.
 	AtRisk bool
 	// Why says why the file on disk is left out of the checkpoint, and WhyStaged says
@@ -96,12 +92,6 @@ func (c Change) Savable() bool {
 
 // A LandedCheckpoint is a checkpoint on a remote whose work has since been merged into a target.
 type LandedCheckpoint struct{ Remote, Branch, Commit, Target string }
-
-// IsCheckpoint reports whether a remote's branch has the name of a checkpoint. The names start with
-// "checkpoint/", or with "checkpoint-" if the remote has a branch named "checkpoint" in the way.
-func IsCheckpoint(branch string) bool {
-	return strings.HasPrefix(branch, "checkpoint/") || strings.HasPrefix(branch, "checkpoint-")
-}
 
 // ListWithheld names a few files for each cause, as in "a (over 50 MiB); b, c (ignored)".
 func ListWithheld(all []Withheld) string {

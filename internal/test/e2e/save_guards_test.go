@@ -119,3 +119,10 @@ func TestWhatTheCallersEnvironmentIgnoresIsNotSaved(t *testing.T) {
 		})
 	}
 }
+
+func TestIncludeLetsNoSecretOutOfADiscardedCommit(t *testing.T) {
+	w := newWorld(t, `commit .env A=1; git reset -q --hard HEAD~; commit undone.py 1; git reset -q --hard HEAD~`)
+	w.contains(saveProse(w.save(1, "--deep", "--include", ".env")), "discarded for .env")
+	w.equal("commits with .env", "", w.In(w.Forge, "git log --all --format=%H -- .env"))
+	w.forgeHasPython("undone.py")
+}

@@ -48,8 +48,7 @@ func Changes(site *forest.Site, found dirt.Result) []finding.Change {
 			// After "git rm --cached" the file is still on disk. It belongs in the checkpoint if it
 			// is untracked, and not if it is ignored.
 			c.Staged, c.Tracked = []parse.Content{{}}, false
-			isUntracked, isListed := listed.nearest(s.Path)
-			c.OnDisk, c.Uncached = site.Tree && isUntracked, isListed
+			c.OnDisk = site.Tree && listed.isUntracked(s.Path)
 			c.Deleted = !c.OnDisk
 		case s.Staged != '.':
 			c.Staged = []parse.Content{{Mode: s.IndexMode, ID: s.IndexID}}
@@ -88,15 +87,14 @@ func listNotTracked(status parse.Status) notTracked {
 	return listed
 }
 
-// nearest finds the closest entry at or above a path. It reports whether that entry is untracked,
-// and whether there is one at all.
-func (listed notTracked) nearest(name string) (untracked, found bool) {
+// isUntracked reports whether the closest entry at or above a path is an untracked one.
+func (listed notTracked) isUntracked(name string) bool {
 	for p := range paths.Upward(name) {
 		if untracked, ok := listed[p]; ok {
-			return untracked, true
+			return untracked
 		}
 	}
-	return false, false
+	return false
 }
 
 func setOf(names []string) map[string]bool {

@@ -103,8 +103,7 @@ func (r *Result) prove() {
 	}
 }
 
-// Work describes the uncommitted files for the code that saves them: what a commit has to include,
-// and what it has to leave out.
+// Work describes the uncommitted files for the code that saves them: what a checkpoint has to include.
 type Work struct {
 	// Files counts the uncommitted files that a commit can save.
 	Files int
@@ -116,21 +115,12 @@ type Work struct {
 	// Output are the directories among the items that look like build output but are not ignored,
 	// such as an untracked target beside Cargo.toml. Their names have no trailing slash.
 	Output []string
-	// Layered is set when a file was staged and then changed again, so that HEAD, the index and the
-	// working tree each have their own version.
-	Layered    bool
-	Conflicted []parse.Change
 	// Hidden are the changed files that "git add" would skip because they are flagged
 	// assume-unchanged or skip-worktree.
 	Hidden []string
 	// Stale is set when "git add" would skip a changed file because its size and times still match
 	// the index.
 	Stale bool
-	// Sparse is set when the index has skip-worktree entries.
-	Sparse bool
-	// Skip are the paths that a commit must leave out: untracked paths that are other sites or are
-	// disposable, and submodules that are only behind the commit that HEAD records.
-	Skip []string
 }
 
 // A tree is the state of [Ask] for one working tree. Paths named rel or dir are relative to the top

@@ -55,7 +55,6 @@ func (s *sweep) judgeFile(rel string, kind listing.Kind, around surroundings, fr
 		s.Inventory.Leftovers = append(s.Inventory.Leftovers, rel)
 	case !precious && (kind == listing.File && rel == sessionMarker || kind == listing.Link && s.hasDisposableName(rel)):
 		s.addLitter(rel, kind)
-		s.excludeFromCommit(rel)
 	case c != ignored && around.unignored != nil && !precious && irreplaceable == "":
 		around.unignored.add(rel, from)
 	case c != ignored:

@@ -144,8 +144,6 @@ func (w *tree) listWork() {
 
 func (w *tree) addReasons() {
 	slices.Sort(w.Submodules)
-	slices.Sort(w.Work.Skip)
-	w.Work.Skip = slices.Compact(w.Work.Skip)
 	w.addUncommitted()
 	w.addIgnored()
 	w.addFiltered(w.found.filtered)

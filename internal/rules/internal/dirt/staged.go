@@ -24,9 +24,6 @@ func Staged(t *inquiry.Task, f *forest.Forest, s *forest.Site) Result {
 		item := itemFor(c)
 		item.Object = cmp.Or(item.Object, c.IndexID)
 		w.Work.Items = append(w.Work.Items, item)
-		if c.Conflicted {
-			w.Work.Conflicted = append(w.Work.Conflicted, c)
-		}
 	}
 	w.Work.Files = len(w.Work.Items)
 	if w.Work.Files > 0 {

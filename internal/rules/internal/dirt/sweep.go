@@ -139,7 +139,7 @@ func (s *sweep) withPlaceholderDirs(frontier []string) []string {
 func (s *sweep) enqueue(dir string, around surroundings) {
 	switch {
 	case s.isWorktree(dir):
-		s.excludeFromCommit(dir)
+		// It is a site of its own, and has its own verdict.
 	case s.isPlace(path.Dir(dir)) && !s.index.tracks(dir):
 		s.addStray(dir)
 	case !s.index.gitlinks[dir]:

@@ -43,11 +43,7 @@ func (w *tree) judgeChanges(t *inquiry.Task) {
 		if c.Staged == 'M' && c.Unstaged == '.' && c.HeadID == c.IndexID {
 			found.Note = modeOnly
 		}
-		w.Work.Layered = w.Work.Layered || !c.Conflicted && c.Staged != '.' && c.Unstaged != '.'
 		w.found.uncommitted.add(found, w.Status.Answer)
-		if c.Conflicted {
-			w.Work.Conflicted = append(w.Work.Conflicted, c)
-		}
 	}
 	w.judgeSuspects(t, suspects, w.Status.Answer)
 }
@@ -91,7 +87,6 @@ func (w *tree) setAsideIfBehind(t *inquiry.Task, c parse.Change) bool {
 		return false
 	}
 	w.setAside(c.Path + " (at a commit that was pinned earlier)")
-	w.Work.Skip = append(w.Work.Skip, c.Path)
 	return true
 }
 
@@ -118,16 +113,13 @@ func (w *tree) judgeUnchecked(t *inquiry.Task) {
 			sparse = append(sparse, e.Path)
 		}
 	}
-	w.Work.Sparse = len(sparse) > 0
 	// A missing skip-worktree file is no deletion. A sparse checkout leaves files out in this way.
 	skip := map[string]bool{}
 	for i, r := range w.Lookup(t, probe.Kinds, w.site.Path, sparse...).Value {
 		skip[sparse[i]] = r.Kind == listing.Absent
 	}
-	staged := map[string]bool{}
 	for _, c := range w.Status.Value.Changes {
 		skip[c.Path] = skip[c.Path] || c.Unstaged != '.'
-		staged[c.Path] = true
 	}
 	var lines []string
 	entries := map[string]parse.IndexEntry{}
@@ -144,7 +136,6 @@ func (w *tree) judgeUnchecked(t *inquiry.Task) {
 	var suspects []suspect
 	for _, name := range got.Value {
 		e := entries[name]
-		w.Work.Layered = w.Work.Layered || staged[name]
 		suspects = append(suspects, suspect{path: name, id: e.ID, missedByStatus: true, flagged: e.AssumeUnchanged || e.SkipWorktree})
 	}
 	w.judgeSuspects(t, suspects, got.Answer)

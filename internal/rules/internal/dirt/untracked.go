@@ -162,20 +162,11 @@ func (w *tree) addRepository(t *inquiry.Task, rel string) {
 
 // addStray leaves a path to package forest, which gives it a verdict of its own.
 func (w *tree) addStray(rel string) {
-	w.excludeFromCommit(rel)
 	s := forest.Stray{Path: w.abs(rel), Vendored: w.isVendored(rel)}
 	if w.isIgnored(rel) && len(w.Precious) == 0 {
 		s.LitterNames = litterNames
 	}
 	w.Strays = append(w.Strays, s)
-}
-
-// excludeFromCommit adds rel to [Work.Skip] if it is untracked. An ignored path needs no entry,
-// since "git add" leaves it out anyway.
-func (w *tree) excludeFromCommit(rel string) {
-	if c, _ := w.classOf(rel); c == untracked {
-		w.Work.Skip = append(w.Work.Skip, rel)
-	}
 }
 
 // listPaths asks a question whose answer is a list of paths relative to dir. If the paths nest more

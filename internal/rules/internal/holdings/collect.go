@@ -67,8 +67,7 @@ func (c *collector) add(t *inquiry.Task, s *survey.Result, covers func(*forest.S
 	store := storeOf(s)
 	if c.request.Save != nil {
 		l.planner = saving.Ask(t, repo, c.request.Findings, *c.request.Save)
-		store.StashEntries, store.Discarded = repo.StashEntries(), repo.Discarded()
-		store.Names, store.Branches = l.names(), l.planner.Branches()
+		store.Names, store.Branches, store.Discarded = l.names(), l.planner.Branches(), repo.Discarded()
 	}
 	c.Holdings = append(c.Holdings, l.list()...)
 	c.Stores = append(c.Stores, store)

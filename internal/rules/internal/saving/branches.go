@@ -52,7 +52,7 @@ func (p *Planner) Branches() map[string]string {
 // takes the branch's commits along. So it too goes where the branch goes, or stays with it.
 func (p *Planner) findStashedOn(t *inquiry.Task) {
 	p.stashedOn = map[string]string{}
-	if len(p.StashEntries()) == 0 || !p.Commits.Has("refs/stash") {
+	if len(p.stashEntries()) == 0 || !p.Commits.Has("refs/stash") {
 		return
 	}
 	for _, entry := range inquiry.Get(t, p.asked, p.Forest.Root.Git().Question(probe.Reflog, "refs/stash"), parse.Reflog).Value {

@@ -204,7 +204,7 @@ func (r *Router) toRemote(m *reach.Remote) *destination {
 	}
 	return r.place("remote "+m.Name, func() *destination {
 		return &destination{remote: m, Destination: finding.Destination{
-			Remote: m.Name, Has: r.branchesOf(m.Name), Targets: r.targetsOf(m),
+			Remote: m.Name, Has: r.branchesOf(m.Name),
 		}}
 	})
 }
@@ -224,14 +224,4 @@ func (r *Router) branchesOf(remote string) map[string]string {
 		}
 	}
 	return has
-}
-
-func (r *Router) targetsOf(m *reach.Remote) []string {
-	var names []string
-	for _, b := range r.Commits.Branches() {
-		if b.Remote == m.Name && r.targets[m.Tracking("refs/heads/"+b.Name)] {
-			names = append(names, b.Name)
-		}
-	}
-	return names
 }

@@ -134,7 +134,7 @@ func (p *Planner) committingOldFiles(t *inquiry.Task, d *departure) graph.Set {
 	var lines []string
 	for _, c := range d.outgoing.Listed() {
 		line := c.ID
-		if len(c.Parents) > 1 && slices.Contains(p.StashEntries(), c.ID) {
+		if len(c.Parents) > 1 && slices.Contains(p.stashEntries(), c.ID) {
 			line += " " + c.Parents[0] // git lists nothing for a merge by itself, and a stash entry is one
 		}
 		lines = append(lines, line)

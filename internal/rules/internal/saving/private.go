@@ -2,9 +2,8 @@ package saving
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
@@ -40,10 +39,7 @@ func (p *Planner) seedCommand(d *departure, commit string) string {
 	var refspecs []string
 	for _, base := range d.basesOf(commit) {
 		b := p.branchAmong(d.private.LeadingTo(graph.Set{base: true}))
-		source, name := b.ID, b.Name
-		if !strings.HasPrefix(name, "refs/") {
-			name = "refs/heads/" + name
-		}
+		source, name := b.ID, checkpoint.Full(b.Name)
 		if tracking := p.remote(b.Remote).Tracking(name); p.refAt(tracking) == b.ID {
 			source = tracking
 		}
@@ -79,10 +75,11 @@ func (p *Planner) branchAmong(commits graph.Set) reach.RemoteBranch {
 			return 0
 		case p.targets[m.Tracking("refs/heads/"+b.Name)]:
 			return 1
-		case !strings.HasPrefix(b.Name, "refs/") && !finding.IsCheckpoint(b.Name):
-			return 2
 		}
-		return 3
+		if _, isCheckpoint := checkpoint.ParseRef(checkpoint.Full(b.Name)); isCheckpoint {
+			return 3
+		}
+		return 2
 	}
 	candidates := slices.DeleteFunc(slices.Clone(p.Commits.Branches()), func(b reach.RemoteBranch) bool { return b.Remote == "" || !commits[b.ID] })
 	return slices.MinFunc(candidates, func(a, b reach.RemoteBranch) int { return rank(a) - rank(b) })

@@ -43,8 +43,8 @@ type Repository struct {
 	Ignored bool
 }
 
-// StashEntries returns the commits of the stash entries that are at risk.
-func (r Repository) StashEntries() []string {
+// stashEntries returns the commits of the stash entries that are at risk.
+func (r Repository) stashEntries() []string {
 	var ids []string
 	for _, tip := range r.Commits.Tips {
 		if tip.Kind == report.StashHolding && IsSavable(tip) {
