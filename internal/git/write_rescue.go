@@ -6,6 +6,8 @@ import "regexp"
 const (
 	// ListTop prints "mode type id", a tab and the name for each entry at the top of the tree in Revisions.
 	ListTop Op = "list-top"
+	// ListAll is ListTop for the entries at every depth, directories included.
+	ListAll Op = "list-all"
 	// CheckConnected fails if an object is missing that the ids in Input reach and no ref does.
 	CheckConnected Op = "check-connected"
 	// SetConfigValue sets the key in Values to the value that follows it, in the repository's own config.
@@ -19,6 +21,7 @@ const (
 // rescueTable has the commands that only the reader of a rescue runs.
 var rescueTable = map[Op]row{
 	ListTop:        {argv: []string{"ls-tree", "-z"}, revisions: true},
+	ListAll:        {argv: []string{"ls-tree", "-r", "-t", "-z", "--full-tree"}, revisions: true},
 	CheckConnected: {argv: []string{"rev-list", "--objects", "--quiet", "--missing=allow-promisor", "--stdin", "--not", "--all"}},
 	SetConfigValue: {argv: []string{"config", "--local", "--replace-all", "--", "{}", "{}"}},
 	SetSymbolicRef: {argv: []string{"symbolic-ref", "--", "{}", "{}"}},

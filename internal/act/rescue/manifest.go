@@ -62,7 +62,19 @@ func (repo *repository) describe(ctx context.Context, b Bundle) manifest.Reposit
 			m.Refs = append(m.Refs, repo.describeRef(r))
 		}
 	}
+	if repo.store.WorkTree != "" && !slices.ContainsFunc(m.Worktrees, func(w manifest.Worktree) bool { return w.Name == "" }) {
+		m.Clean = repo.describeCleanTree(ctx)
+	}
 	return m
+}
+
+// describeCleanTree returns what the main working tree has checked out, or nil if that is no commit.
+func (repo *repository) describeCleanTree(ctx context.Context) *manifest.Worktree {
+	head, err := ask(ctx, repo, probe.Question{Op: probe.Objects, Input: "HEAD\n"}, parse.Counted(1, parse.Objects))
+	if err != nil || head[0].Type != "commit" {
+		return nil
+	}
+	return &manifest.Worktree{Branch: manifest.Text(repo.branchOf(ctx, repo.store.CommonDir)), Head: head[0].ID}
 }
 
 // worktreeName returns the name under which git has registered a site, or "" for the main working tree.

@@ -205,3 +205,31 @@ func TestOversizedAndDamagedRescuesAreRefused(t *testing.T) {
 	x.In(x.out, `rm RESTORE.md`)
 	x.command(restoreInClone+`"$ROOT/out"`, 2, "not finished")
 }
+
+func TestATreeThatUnpacksWithoutEndIsRefused(t *testing.T) {
+	x := start(t, `echo x >new`)
+	x.command(rescueCommand, 0, "")
+	original, err := os.ReadFile(x.out + "/" + manifest.File)
+	x.must(err)
+	bomb := x.In(x.Root, `git clone -q "file://$FORGE" new/ws; cd new/ws; tree=$(git mktree </dev/null)
+		for level in $(seq 10); do tree=$(for n in $(seq 10); do printf '040000 tree %s\t%0200d\n' $tree $n; done | git mktree); done; echo $tree`)
+	x.editManifest(original, func(m *manifest.Manifest) { m.Repositories[0].Worktrees[0].Files = bomb })
+	x.command(restoreInClone+`--format json "$ROOT/out"`, 1, "too many files")
+}
+
+func TestAPlainRescueIsClonedWhereThereIsNoClone(t *testing.T) {
+	x := start(t, `git clone -q --bare "$FORGE" "$ROOT/lib.git"; git submodule -q add "file://$ROOT/lib.git" lib; git commit -qm lib
+		cd lib; git checkout -q --detach; commit inner 1`)
+	x.command(rescueCommand, 0, "")
+	x.command(restoreAll, 0, "")
+	x.same("the clone", x.files(x.Clone), x.files(x.Root+"/new/ws"))
+	x.same("the submodule's file and the status", "1\n M lib", x.In(x.Root+"/new/ws-a", `cat lib/inner; git status --porcelain`))
+}
+
+func TestOtherKindsOfRepositoryComeBack(t *testing.T) {
+	x := start(t, `cd "$ROOT/repos"; git init -q --bare empty.git; git init -q --object-format=sha256 long; (cd long; commit a 1; echo 2 >"$(printf 'b\377')")
+		git clone -q --bare "file://$FORGE" proj/.bare; echo 'gitdir: ./.bare' >proj/.git; git -C proj worktree add -q main; echo x >proj/main/new
+		git -C "$FORGE" config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$FORGE" partial; cd partial; commit mine 1`)
+	x.handOver("long", "proj/main", "partial")
+	x.same("the empty one", "true", x.In(x.Root+"/new/empty.git", `git rev-parse --is-bare-repository`))
+}

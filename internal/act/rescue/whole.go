@@ -98,9 +98,10 @@ func (repo *repository) completeTrees(ctx context.Context) {
 // addSafeRefs adds the branches and tags that are not at risk, and the tracking refs that a fetch
 // would not bring back, such as that of a branch which the remote has deleted.
 func (repo *repository) addSafeRefs() {
-	have, elsewhere := map[string]bool{}, map[string]bool{}
+	have, isBranchTip, elsewhere := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, r := range repo.refs {
 		have[r.original] = true
+		isBranchTip[r.Object] = isBranchTip[r.Object] || r.Kind == Branch
 	}
 	for _, id := range repo.store.Elsewhere {
 		elsewhere[id] = true
@@ -119,7 +120,9 @@ func (repo *repository) addSafeRefs() {
 			r.fetched = !slices.ContainsFunc(repo.store.Remotes, func(m finding.Remote) bool {
 				return m.Distrust == "" && strings.HasPrefix(name, "refs/remotes/"+m.Name+"/")
 			})
-			repo.addRef(r, strings.TrimPrefix(name, "refs/"))
+			if r.fetched || !isBranchTip[own.ID] {
+				repo.addRef(r, strings.TrimPrefix(name, "refs/"))
+			}
 		case strings.HasPrefix(name, "refs/notes/"):
 			repo.addRef(r, strings.TrimPrefix(name, "refs/"))
 		}

@@ -38,6 +38,8 @@ type rescued struct {
 	// contacts are the remotes that may be fetched from. The plan shows the URL of each.
 	contacts []contact
 	planned  *Repository
+	// parked is set once parkHead has moved HEAD.
+	parked bool
 }
 
 // AddRescue adds the work of a rescue, given the path of its directory or zip. A plain rescue goes
@@ -108,7 +110,7 @@ func (r *Rescue) addAnew(ctx context.Context, repo *rescued) {
 		r.plan.AddProblem(fmt.Errorf("%s cannot be restored: %w", words.Name(old), err))
 		return
 	}
-	source := Source{Under: r.dir, Path: wish, New: true, Work: repo.work()}
+	source := Source{Under: r.dir, Path: wish, New: true, Work: repo.work(true)}
 	// If ws is taken and becomes ws-restored, then its worktree ws/.worktrees/a has to move with it.
 	// A trial plan tells where the repository will go.
 	trial := NewPlan(r.plan.git)
@@ -134,7 +136,12 @@ func (r *Rescue) add(ctx context.Context, repo *rescued, source Source, existing
 		return false
 	}
 	if source.Work.Trees == nil {
-		source.Work = repo.work()
+		source.Work = repo.work(source.New)
+	}
+	if source.New && len(repo.contacts) > 0 {
+		for i := range source.Work.Trees {
+			source.Work.Trees[i].remote = repo.contacts[0].remote
+		}
 	}
 	source.ObjectFormat, source.From, source.Fetch = repo.ObjectFormat, repo.from(), repo.fetch
 	repo.planned = r.plan.Add(ctx, source)
@@ -142,7 +149,7 @@ func (r *Rescue) add(ctx context.Context, repo *rescued, source Source, existing
 	return true
 }
 
-func (repo *rescued) work() Work {
+func (repo *rescued) work(isNew bool) Work {
 	var w Work
 	for _, ref := range repo.Refs {
 		w.Refs = append(w.Refs, Ref{Name: string(ref.Name), Object: ref.Object})
@@ -156,6 +163,9 @@ func (repo *rescued) work() Work {
 			tree.Intended = append(tree.Intended, string(name))
 		}
 		w.Trees = append(w.Trees, tree)
+	}
+	if isNew && repo.Clean != nil {
+		w.Trees = append(w.Trees, Tree{Branch: string(repo.Clean.Branch), Head: repo.Clean.Head})
 	}
 	return w
 }
@@ -178,7 +188,7 @@ func (r *Rescue) Do(ctx context.Context) bool {
 	r.plan.Do(ctx)
 	for _, repo := range r.repositories {
 		j := repo.planned.job
-		if err := repo.makeBare(ctx); err != nil {
+		if err := repo.settleHead(ctx); err != nil {
 			r.plan.AddProblem(err)
 		}
 		for _, t := range j.trees {

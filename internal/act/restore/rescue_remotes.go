@@ -80,6 +80,8 @@ func (repo *rescued) check() error {
 	switch {
 	case repo.BareHead != "" && !isRefUnder(repo.BareHead, branchPrefix):
 		return refuse("a ref", repo.BareHead)
+	case repo.Clean != nil && !git.IsID(repo.Clean.Head):
+		return refuse("an object id", manifest.Text(repo.Clean.Head))
 	case repo.ObjectFormat != "sha1" && repo.ObjectFormat != "sha256":
 		return refuse("an object format", manifest.Text(repo.ObjectFormat))
 	}
@@ -186,18 +188,4 @@ func (repo *rescued) addFetchedRefs(ctx context.Context, made git.Repository) er
 		}
 	}
 	return nil
-}
-
-// makeBare turns a new repository into a bare one, if that is what was rescued. Its git directory
-// stays at app.git/.git, where git finds it. So no working tree that is restored under app.git can
-// land among its hooks.
-func (repo *rescued) makeBare(ctx context.Context) error {
-	j := repo.planned.job
-	if repo.BareHead == "" || !j.source.New || !j.exists() || !j.vacant {
-		return nil
-	}
-	if err := j.clone.git.Run(ctx, git.Call{Op: git.AttachHead, Values: []string{string(repo.BareHead)}}); err != nil {
-		return err
-	}
-	return j.clone.git.Run(ctx, git.Call{Op: git.SetConfigValue, Values: []string{"core.bare", "true"}})
 }

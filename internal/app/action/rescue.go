@@ -88,7 +88,8 @@ func (s *step) describeRestore(p *jobsummary.Page, r rescue.Result) {
 	case s.search != nil:
 		which = "the absolute path of its directory " + jobsummary.Code(filepath.Base(r.Directory))
 	}
-	p.Paragraph("### Rescue\n\n" + where + ", set `RESCUE` to " + which + ", and run this at the top of " + jobsummary.Text(r.Where()) + ":")
+	p.Paragraph("### Rescue\n\n" + where + ", and give " + which + " to `converge-gate restore` in a clone. " +
+		"To do it with git alone, set `RESCUE` to that path, and run this at the top of " + jobsummary.Text(r.Where()) + ":")
 	// The commands depend on one another, so they are given all or not at all.
 	commands := markdown.Block("sh", strings.Join(r.Restore, "\n"))
 	if len(commands) > p.Room() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,7 +65,7 @@ Exit codes: 0 all is back or was listed, 1 something is not, 2 bad usage or no t
 			return err
 		}
 		return confirmAndApply(cmd, acting, plannedChange[restore.Result]{
-			empty:       plan.Count(restore.Planned) == 0,
+			empty:       plan.Count(restore.Planned) == 0 && !slices.ContainsFunc(plan.Repositories, func(r *restore.Repository) bool { return r.New }),
 			question:    "Restore " + words.Count(plan.Count(restore.Planned), "item") + "?",
 			printPlan:   onPage(func(p *reporttext.Page) { restoreplan.Plan(p, plan.Result) }),
 			printResult: onPage(func(p *reporttext.Page) { restoreplan.Result(p, plan.Result) }),

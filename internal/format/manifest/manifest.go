@@ -56,6 +56,8 @@ type Repository struct {
 	// Stashes has the oldest entry first.
 	Stashes   []Stash    `json:"stashes,omitempty"`
 	Worktrees []Worktree `json:"worktrees,omitempty"`
+	// Clean is the main working tree, if it had nothing to save. Only a new repository checks it out.
+	Clean *Worktree `json:"clean,omitempty"`
 	// Exclude is the content of info/exclude, without which some ignored files would come back as untracked.
 	Exclude Text `json:"exclude,omitempty"`
 }
@@ -97,7 +99,7 @@ type Worktree struct {
 	Head   string `json:"head,omitempty"`
 	// Files is a commit of the files as they were on the disk. Staged is one of the index, or empty
 	// if the index was that of Head.
-	Files  string `json:"files"`
+	Files  string `json:"files,omitempty"`
 	Staged string `json:"staged,omitempty"`
 	// Conflict has the trees of the base, our side and their side of the unmerged paths.
 	Conflict [3]string `json:"conflict,omitzero"`
