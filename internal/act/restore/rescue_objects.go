@@ -186,7 +186,8 @@ func (repo *rescued) copyLFS(ctx context.Context, into clone) error {
 		return err
 	}
 	return fs.WalkDir(repo.files.FS, repo.LFS+"/objects", func(name string, entry fs.DirEntry, err error) error {
-		if err = errors.Join(err, ctx.Err()); err != nil || entry.IsDir() || !git.IsID(entry.Name()) {
+		err = errors.Join(err, ctx.Err())
+		if err != nil || entry.IsDir() || !git.IsID(entry.Name()) {
 			return err // a file with another name is no object, such as a .DS_Store
 		}
 		intact, err := repo.files.storeLFS(name, store)
