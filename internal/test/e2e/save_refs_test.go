@@ -85,7 +85,7 @@ func TestACheckpointInTheSiblingBareMovesForward(t *testing.T) {
 }
 
 func TestAMirrorCloneGetsTrackingRefs(t *testing.T) {
-	w := newWorld(t, `git clone -q --mirror "$FORGE" "$ROOT/mirror"; git -C "$ROOT/mirror" worktree add -q "$ROOT/checkout" main; echo WORK1 >"$ROOT/checkout/new.py"`)
+	w := newWorld(t, `git clone -q --mirror "$FORGE" "$ROOT/mirror"; git -C "$ROOT/mirror" worktree add -q --detach "$ROOT/checkout" main; echo WORK1 >"$ROOT/checkout/new.py"`)
 	o := gate.Options{Dir: w.Root + "/checkout"}
 	w.save(0, o.Dir)
 	w.expect(w.check(o), report.Converged)

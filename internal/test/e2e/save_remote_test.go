@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	threeHoldings = `echo WORK1 >new; cd "$TREE"; commit a HELD; cd "$CLONE"; echo WORK2 >notes.txt; git stash -q
+	threeHoldings = `echo WORK1 >new.py; cd "$TREE"; commit a HELD; cd "$CLONE"; echo WORK2 >notes.txt; git stash -q
 `
 	// program is a script whose function makes $1 a program that runs $2.
 	program = `program() { mkdir -p "$(dirname "$1")"; printf '#!/bin/sh\n%s\n' "$2" >"$1"; chmod +x "$1"; }
@@ -87,7 +87,7 @@ func TestSaveGivesUpOnAHookThatHangs(t *testing.T) {
 
 // A hook that runs a project's tests must not have their git commands land in this repository.
 func TestThePrePushHookInheritsNoRepository(t *testing.T) {
-	w := newWorld(t, program+`echo WORK1 >new; program .git/hooks/pre-push 'echo "${GIT_DIR-}${GIT_WORK_TREE-}${GIT_INDEX_FILE-}$PWD" >"$ROOT/seen"'`)
+	w := newWorld(t, program+`echo WORK1 >new.py; program .git/hooks/pre-push 'echo "${GIT_DIR-}${GIT_WORK_TREE-}${GIT_INDEX_FILE-}$PWD" >"$ROOT/seen"'`)
 	w.decodeSave(0, w.gateWith([]string{"GIT_INDEX_FILE=" + w.Root + "/index"}, "save", "--yes", "--format=json"))
 	w.equal("what the hook saw", w.Clone+"\n", w.read(w.Root+"/seen"))
 }
@@ -96,7 +96,7 @@ func TestSaveRunsNothingOfAnotherUser(t *testing.T) {
 	if os.Geteuid() != 0 {
 		gittest.Skip(t, "only root can give a repository away")
 	}
-	w := newWorld(t, program+`echo HELD >new; program .git/hooks/pre-push 'touch "$ROOT/ran"'; chown -R 12345 .`)
+	w := newWorld(t, program+`echo HELD >new.py; program .git/hooks/pre-push 'touch "$ROOT/ran"'; chown -R 12345 .`)
 	if gittest.Run(t, w.Command(w.Clone, "git", "status")).Exit == 0 {
 		w.save(0) // this git tests no owner, and so would run the hook too
 		return

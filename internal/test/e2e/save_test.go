@@ -112,7 +112,8 @@ func TestSaveConverges(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, script)
 			checkout, remote := w.untouchedBySave(), w.remoteTips()
-			r := w.save(0, "--allow=in-progress")
+			// Few of these files look like source, and which files may go is not the subject here.
+			r := w.save(0, "--allow=in-progress", "--include=**")
 
 			w.equal("the checkout", checkout, w.untouchedBySave())
 			w.onlyCheckpointsChanged(remote)
@@ -129,35 +130,38 @@ func TestSaveConverges(t *testing.T) {
 }
 
 func TestAFreshCloneGetsTheWorkBack(t *testing.T) {
-	w := newWorld(t, `echo stashed >notes.txt; git stash -q; cd "$TREE"; commit a committed; echo edited >a; echo new >b; rm notes.txt`)
-	restored := map[report.HoldingKind]string{}
+	w := newWorld(t, `echo stashed >notes.txt; git stash -q; cd "$TREE"; commit a committed; echo edited >a; echo new >b.py; rm notes.txt`)
+	w.In(w.Root, `git clone -q "$FORGE" fresh`)
+	restore := []string{"restore", "--yes"}
 	for _, c := range w.save(0).Repositories[0].Checkpoints {
-		restored[c.Kind] = w.In(w.Root, `rm -rf fresh; git clone -q "$FORGE" fresh; cd fresh; { `+c.Restore+`; } >/dev/null
-			git status --short; git log -1 --format=%s restored/feat 2>/dev/null || true`)
+		restore = append(restore, strings.TrimPrefix(c.Restore, "converge-gate restore "))
 	}
-	w.equal("what came back", map[report.HoldingKind]string{
-		report.WorktreeHolding: w.Sh("git status --short"), report.BranchHolding: "write a", report.StashHolding: "M notes.txt",
-	}, restored)
+	if got := w.Gate(w.Root+"/fresh", restore...); got.Exit != 0 {
+		t.Fatalf("exit %d:\n%s%s", got.Exit, got.Stdout, got.Stderr)
+	}
+	const state = `git status --short; git branch --show-current; git rev-parse HEAD; git stash list; cat a b.py`
+	const toFeat = `cd "$(git for-each-ref --format='%(worktreepath)' refs/heads/feat)"; `
+	w.equal("what came back", w.Sh(state), w.In(w.Root+"/fresh", toFeat+state))
 }
 
 func TestLaterSavesMoveOneRefForward(t *testing.T) {
-	w := newWorld(t, `cd "$TREE"; commit a WORK1; echo WORK2 >b`)
+	w := newWorld(t, `cd "$TREE"; commit a WORK1; echo WORK2 >b.py`)
 	w.save(0)
 	first := w.remoteTips()
 	w.equal("a second save's checkpoints", 0, len(w.save(0).Repositories[0].Checkpoints))
 
-	w.Sh(`git commit -q --amend -m again; echo WORK3 >b`)
+	w.Sh(`git commit -q --amend -m again; echo WORK3 >b.py`)
 	w.save(0)
 	// The earlier checkpoints may be gone from this clone.
 	w.Sh(`git for-each-ref --format='delete %(refname)' refs/remotes/origin/checkpoints | git update-ref --stdin
-		git reflog expire --expire=now --all; git gc -q --prune=now; echo WORK4 >b`)
+		git reflog expire --expire=now --all; git gc -q --prune=now; echo WORK4 >b.py`)
 	w.save(0)
 	w.equal("the number of refs", len(first), len(w.remoteTips()))
 	w.onlyCheckpointsChanged(first)
 	w.pushedAllBut("WORK1 WORK2 WORK3 WORK4")
 	w.expect(w.check(gate.Options{}), report.Converged)
 
-	w.In(w.Root, `cp -R "$CLONE" copy; rm -rf copy/.claude copy/.git/worktrees; echo x >copy/new; echo y >"$CLONE/new"`)
+	w.In(w.Root, `cp -R "$CLONE" copy; rm -rf copy/.claude copy/.git/worktrees; echo x >copy/new.py; echo y >"$CLONE/new.py"`)
 	mine, copied := w.save(0), w.save(0, w.Root+"/copy")
 	if a, b := mine.Repositories[0].Checkpoints[0].Ref, copied.Repositories[0].Checkpoints[0].Ref; a == b {
 		t.Errorf("two clones share %s", a)
@@ -168,19 +172,19 @@ func TestACheckpointProvesOnlyWhatItHas(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ script, named string }{
 		"another edit":           {`echo other >notes.txt`, "notes.txt"},
-		"another mode":           {`chmod +x new`, "new"},
+		"another mode":           {`chmod +x new.py`, "new.py"},
 		"another file":           {`echo more >more`, "more"},
 		"another deletion":       {`rm .gitignore`, ".gitignore"},
-		"a symlink for a file":   {`rm new; ln -s new new`, "new"},
+		"a symlink for a file":   {`rm new.py; ln -s new.py new.py`, "new.py"},
 		"a file that came back":  {`mkdir -p src; echo back >src/main.txt`, "src/main.txt"},
 		"another staged version": {`echo staged >notes.txt; git add notes.txt; echo edited >notes.txt`, "notes.txt"},
-		"another HEAD":           {`git commit -q --allow-empty -m next; publish`, "new notes.txt src/main.txt"},
+		"another HEAD":           {`git commit -q --allow-empty -m next; publish`, "new.py notes.txt src/main.txt"},
 		"a deleted checkpoint": {`git -C "$FORGE" for-each-ref --format='delete %(refname)' refs/checkpoints | git -C "$FORGE" update-ref --stdin
-			git fetch -q --prune`, "new notes.txt src/main.txt"},
-		"a remote inside": {`mv "$FORGE" "$CLONE/.git/inner"; git remote set-url origin "$CLONE/.git/inner"`, "new notes.txt src/main.txt"},
+			git fetch -q --prune`, "new.py notes.txt src/main.txt"},
+		"a remote inside": {`mv "$FORGE" "$CLONE/.git/inner"; git remote set-url origin "$CLONE/.git/inner"`, "new.py notes.txt src/main.txt"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, `cd "$TREE"; echo edited >notes.txt; printf new >new; rm src/main.txt`)
+			w := newWorld(t, `cd "$TREE"; echo edited >notes.txt; printf new >new.py; rm src/main.txt`)
 			w.save(0)
 			w.expect(w.removable(gate.Options{}, w.Tree), report.Removable)
 			w.Sh(c.script)
@@ -197,7 +201,7 @@ func TestACheckpointProvesOnlyWhatItHas(t *testing.T) {
 }
 
 func TestSaveAsksFirst(t *testing.T) {
-	w := newWorld(t, `echo WORK1 >new; echo HELD >.env.local`)
+	w := newWorld(t, `echo WORK1 >new.py; echo HELD >.env.local`)
 	before := w.snapshot(w.Root)
 	for _, c := range []struct {
 		exit int
@@ -207,7 +211,7 @@ func TestSaveAsksFirst(t *testing.T) {
 		w.equal("the exit code", c.exit, got.Exit)
 		w.contains(got.Stdout, "plan: push 1 checkpoint", "file://"+w.Forge, "Whoever can read it", ".env.local", "--include")
 	}
-	for _, args := range [][]string{{"--remote=nowhere"}, {"--include=["}, {"absent"}, {"new"}, {"--since=x"}} {
+	for _, args := range [][]string{{"--remote=nowhere"}, {"--include=["}, {"absent"}, {"new.py"}, {"--since=absent"}} {
 		w.equal("the exit code of "+args[0], 2, w.Gate(w.Clone, append([]string{"save", "--yes"}, args...)...).Exit)
 	}
 	w.equal("the world", before, w.snapshot(w.Root))
@@ -223,7 +227,7 @@ func TestAnEmptySaveWritesNothing(t *testing.T) {
 
 func TestSaveTakesPathsAndARemote(t *testing.T) {
 	w := newWorld(t, `git clone -q --bare "$FORGE" "$ROOT/backup.git"; git remote add backup "$ROOT/backup.git"; git fetch -q backup
-		echo HELD >new; echo WORK1 >"$TREE/new"`)
+		echo HELD >new.py; echo WORK1 >"$TREE/new.py"`)
 	w.save(0, "--remote=backup", siteA+"/src")
 	w.pushedAllBut("WORK1")
 	w.equal("the forge's branches", 1, len(w.tips(w.Forge)))
@@ -231,7 +235,7 @@ func TestSaveTakesPathsAndARemote(t *testing.T) {
 }
 
 func TestSaveUnderADirectory(t *testing.T) {
-	w := newWorld(t, `echo WORK1 >new; git clone -q "$FORGE" ../second; echo WORK2 >../second/new; git init -q ../lone; echo x >../lone/new`)
+	w := newWorld(t, `echo WORK1 >new.py; git clone -q "$FORGE" ../second; echo WORK2 >../second/new.py; git init -q ../lone; echo x >../lone/new.py`)
 	r := w.save(1, "--recursive", w.Root+"/repos")
 	w.contains(saveProse(r), "there is no remote")
 	w.equal("saved and staying", [2]int{2, 1}, [2]int{r.Count(save.Saved), r.Staying()})
@@ -239,10 +243,10 @@ func TestSaveUnderADirectory(t *testing.T) {
 }
 
 func TestDoctorListsTheCheckpointsThatHaveLanded(t *testing.T) {
-	w := newWorld(t, `echo landed >notes.txt; git stash -q; echo open >notes.txt; git stash -q; echo open >new
-		git worktree add -q -b open .wt/open; (cd .wt/open; commit c open); cd "$TREE"; commit a 1; commit a 2; echo landed >b`)
+	w := newWorld(t, `echo landed >notes.txt; git stash -q; echo open >notes.txt; git stash -q; echo open >new.py
+		git worktree add -q -b open .wt/open; (cd .wt/open; commit c open); cd "$TREE"; commit a 1; commit a 2; echo landed >b.py`)
 	w.save(0)
-	w.Sh(`git add b; git commit -q -m b; publish; squash_merge feat; cd "$CLONE"; commit notes.txt landed; publish`)
+	w.Sh(`git add b.py; git commit -q -m b; publish; squash_merge feat; cd "$CLONE"; commit notes.txt landed; publish`)
 	d, err := doctor.Examine(t.Context(), gate.Options{Dir: w.Clone})
 	if err != nil {
 		t.Fatal(err)
