@@ -96,6 +96,9 @@ func (j *job) previous(refs map[string]string) string {
 
 // listRefs returns the branches and checkpoints that the destination has now, in the form of its Has.
 func (s *store) listRefs(ctx context.Context, d *destination) (map[string]string, error) {
+	if s.options.AtOnce && d.Listed != nil && d.readFrom == d.Remote {
+		return d.Listed, nil
+	}
 	refs, err := read(ctx, s.git, git.Call{Op: git.ListDestination, Remote: d.readFrom}, parse.RemoteRefs)
 	now := map[string]string{}
 	for _, ref := range refs {

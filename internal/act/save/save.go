@@ -11,7 +11,8 @@
 //
 // Carrying it out, for one remote after another (push.go):
 //
-//  5. The remote gives the branches that have moved, which shows whether they were forced (moved.go).
+//  5. The remote is asked again if the plan has waited. It gives the branches that have moved,
+//     which shows whether they were forced (moved.go).
 //  6. Each checkpoint is built in an index of its own (build.go).
 //  7. The very objects to be pushed are screened again, since a file may have changed
 //     and the remote may have lost a branch. The plan can only shrink.
@@ -35,6 +36,9 @@ type Options struct {
 	Include []string
 	// OnlyNew says that the readings were made under --since.
 	OnlyNew bool
+	// AtOnce says that the plan is carried out as soon as it is made. A remote that has just answered the
+	// reading is then not asked again.
+	AtOnce bool
 	// Branches pushes checkpoints as branches under checkpoint/, for a host that refuses other refs.
 	Branches bool
 	Git      git.Runner

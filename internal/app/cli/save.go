@@ -59,6 +59,7 @@ Exit codes: 0 nothing is left at risk, 1 something is, 2 bad usage or no termina
 			}
 		}
 		options.OnlyNew, options.Git = flags.options.Since != "", launcher(cmd)
+		options.AtOnce = acting.yes && !*recursive // a search may read for minutes before it pushes
 		if w := cmd.ErrOrStderr(); isTerminal(w) {
 			// Print whole lines and do not overwrite them, because git may prompt for a password next.
 			options.Progress = func(done, total int, to string) { fmt.Fprintf(w, "pushing to %s (%d of %d done)\n", to, done, total) }

@@ -38,6 +38,9 @@ type Destination struct {
 	Setting string
 	// Has maps each branch that the destination is known to have to its commit.
 	Has map[string]string
+	// Listed is what the remote answered when the reading asked it, in the form of Has. Unlike Has, it includes
+	// commits that this clone lacks. It is nil if there was no answer.
+	Listed map[string]string
 }
 
 // A Withheld is a file that is not to be published.

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -204,4 +205,15 @@ git init -q --bare ../backup.git; git remote add backup "file://${CLONE%/*}/back
 	w.equal("the seeded refs", "refs/heads/main", w.In(backup, "git for-each-ref --format='%(refname)'"))
 	w.save(0, "--remote", "backup")
 	w.equal("the new remote", "base.py work.py", w.pythonOn(backup))
+}
+
+func TestAnUnattendedSaveListsTheRemoteOnce(t *testing.T) {
+	w := newWorld(t, `mkdir ../bin; printf '#!/bin/sh\necho "$*" >>%s/calls\nexec %s "$@"\n' "${CLONE%/*}" "$(command -v git)" >../bin/git; chmod +x ../bin/git`)
+	path := "PATH=" + w.Root + "/repos/bin:" + os.Getenv("PATH")
+	for saves, file := range []string{"a.py", "b.py"} { // the second checkpoint follows the first
+		w.write(w.Clone+"/"+file, "1\n")
+		w.decodeSave(0, w.gateWith([]string{path}, "save", "--yes", "--format=json"))
+		w.equal("listings", saves+1, strings.Count(w.read(w.Root+"/repos/calls"), " ls-remote "))
+	}
+	w.forgeHasPython("a.py b.py")
 }

@@ -204,7 +204,7 @@ func (r *Router) toRemote(m *reach.Remote) *destination {
 	}
 	return r.place("remote "+m.Name, func() *destination {
 		return &destination{remote: m, Destination: finding.Destination{
-			Remote: m.Name, Has: r.branchesOf(m.Name),
+			Remote: m.Name, Has: r.branchesOf(m.Name), Listed: r.Commits.ListedBy(m),
 		}}
 	})
 }
