@@ -47,7 +47,8 @@ func (p *Planner) askHistory(t *inquiry.Task, d *departure) {
 	if len(forced)+len(private)+len(locked) == 0 && !p.options.OnlyNew {
 		return
 	}
-	if d.outgoing = p.commitsBetween(t, d, d.tips, has); d.outgoing == nil {
+	d.outgoing = p.commitsBetween(t, d, d.tips, has)
+	if d.outgoing == nil {
 		return
 	}
 	d.afterForced, d.afterPrivate = d.outgoing.LeadingTo(forced), d.outgoing.LeadingTo(private)

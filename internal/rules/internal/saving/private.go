@@ -23,7 +23,8 @@ func (p *Planner) onlyOnOtherRemotes(t *inquiry.Task, d *departure, has graph.Se
 	if !d.unchosen || len(others) == 0 {
 		return nil
 	}
-	if d.private = p.commitsBetween(t, d, others, public); d.private == nil {
+	d.private = p.commitsBetween(t, d, others, public)
+	if d.private == nil {
 		return nil
 	}
 	return d.private.Reach(others.Sorted()...)
