@@ -65,10 +65,10 @@ size 4"; publish; echo big >big; git update-index --assume-unchanged big`,
 		"an edit under assume-unchanged": {script: `git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `^uncommitted .*notes.txt`},
 		"an edit under skip-worktree":    {script: `git update-index --skip-worktree notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `^uncommitted .*notes.txt`},
 		"a staged version beside an edit under a flag": {
-			script: `echo 1 >a; git add a; echo 2 >a; git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `of the staged files`,
+			script: `echo 1 >a; git add a; echo 2 >a; git update-index --assume-unchanged notes.txt; echo x >>notes.txt`, want: codes("uncommitted"), says: `^summary 2 uncommitted files$`,
 		},
 		"an edit that --deep and status both see": {
-			script: `echo x >>notes.txt`, options: gate.Options{Deep: true}, want: codes("uncommitted"), says: "^summary 1 uncommitted file$\n!of the staged files\n!--renormalize",
+			script: `echo x >>notes.txt`, options: gate.Options{Deep: true}, want: codes("uncommitted"), says: "^summary 1 uncommitted file$",
 		},
 	})
 }

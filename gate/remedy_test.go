@@ -77,10 +77,11 @@ func TestARemedyPushesWhereGitPushWould(t *testing.T) {
 func TestARemedyLeavesAnEditUnderAFlag(t *testing.T) {
 	for _, flag := range []string{"--assume-unchanged", "--skip-worktree"} {
 		w := gittest.New(t)
-		w.Sh(`git update-index ` + flag + ` notes.txt; echo private >>notes.txt; echo ordinary >work.py`)
+		w.Sh(`git update-index ` + flag + ` notes.txt; echo private >>notes.txt; echo staged >a; git add a; echo ordinary >a`)
 		printed, after := runRemedies(t, w, gate.Options{})
 		pushed := w.In(w.Forge, `git log --all -m -p --format=`)
-		if after != report.Unconverged || strings.Contains(pushed, "private") || !strings.Contains(pushed, "ordinary") || !strings.Contains(printed, "an edit under") {
+		hasBothVersions := strings.Contains(pushed, "+staged") && strings.Contains(pushed, "+ordinary")
+		if after != report.Unconverged || strings.Contains(pushed, "private") || !hasBothVersions || !strings.Contains(printed, "an edit under") {
 			t.Errorf("under %s it is %s after:\n%s", flag, after, printed)
 		}
 	}
