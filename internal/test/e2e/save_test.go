@@ -52,10 +52,10 @@ func (w world) untouchedBySave() map[string]string {
 			return strings.Contains(path, "/.git/") && strings.Contains(path, part)
 		}) {
 			delete(state, path)
+		} else if strings.Contains(path, "/.git/") && strings.HasSuffix(path, "/config") {
+			state[path] = w.In(w.Root, `grep -v 'fetch = +refs/checkpoints/' "repos`+path+`"`)
 		}
 	}
-	delete(state, "/ws/.git/config")
-	state["config"] = w.In(w.Root, `grep -v 'fetch = +refs/checkpoints/' "$CLONE/.git/config"`)
 	state["refs"] = w.In(w.Root, `git --git-dir="$CLONE/.git" --work-tree=. for-each-ref | grep -v /checkpoint || true`)
 	return state
 }
