@@ -13,7 +13,6 @@ import (
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret"
-	"github.com/converge-gate/converge-gate/internal/secret/scan"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -41,7 +40,6 @@ type workingTree struct {
 
 // planFiles settles which files go into a job's checkpoint, and reports whether any does.
 func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
-	scan.Prepare()
 	h := j.holding
 	w := &workingTree{
 		git:  git.Repository{Runner: s.options.Git, GitDir: h.GitDir, WorkTree: h.Directory},

@@ -122,7 +122,7 @@ func (s *store) screenHistories(ctx context.Context, d *destination) {
 			tips = append(tips, j.holding.Commit)
 		}
 	}
-	found, err := s.screen(ctx, tips, d.Has)
+	found, err := s.screenForPlan(ctx, tips, d)
 	takenBack := s.secretsTakenBack(found)
 	d.jobs = slices.DeleteFunc(d.jobs, func(j *job) bool {
 		if err != nil {

@@ -40,7 +40,6 @@ func (s *store) screen(ctx context.Context, tips []string, refs map[string]strin
 	if len(tips) == 0 {
 		return found, nil
 	}
-	scan.Prepare()
 	span, err := s.spanOf(ctx, tips, refs)
 	if err != nil {
 		return found, err
@@ -59,6 +58,19 @@ func (s *store) screen(ctx context.Context, tips []string, refs map[string]strin
 		return found, err
 	}
 	return found, s.screenWrites(ctx, found, span, ids, subjects)
+}
+
+// screenForPlan screens what a destination lacks. The reading knows the repository that a remote
+// fetches from. If its push URL leads to another, such as a fork that is behind, that one is asked.
+func (s *store) screenForPlan(ctx context.Context, tips []string, d *destination) (screening, error) {
+	if d.Remote == "" || d.readFrom == d.Remote {
+		return s.screen(ctx, tips, d.Has)
+	}
+	refs, err := s.listRefs(ctx, d)
+	if err != nil {
+		return screening{}, err
+	}
+	return s.screen(ctx, tips, refs)
 }
 
 // spanOf returns the revisions that stand for what tips reach and the destination's refs do not.

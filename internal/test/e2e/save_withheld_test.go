@@ -316,6 +316,13 @@ func TestCommitsThatThePlanDidNotShowStayHere(t *testing.T) {
 	w.pushedAllBut("WORK1")
 }
 
+func TestThePlanShowsWhatTheRepositoryAtAPushURLLacks(t *testing.T) {
+	w := newWorld(t, `git clone -q --bare "$FORGE" "$ROOT/fork.git"; commit newer.py 1; publish
+		git config remote.origin.pushurl "file://$ROOT/fork.git"; echo 2 >work.py`)
+	got := w.Gate(w.Clone, "save", "--yes")
+	w.contains(got.Stdout, "new: newer.py, work.py", "1 checkpoint pushed")
+}
+
 func TestAnLFSObjectThatChangesAfterThePlanIsScannedAgain(t *testing.T) {
 	gittest.Need(t, "git-lfs")
 	w := newWorld(t, `git lfs install --local >/dev/null; commit .gitattributes '*.bin filter=lfs -text'; publish; commit a.bin fine`)
