@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/act/trash"
+	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/format/journal"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/secret"
@@ -87,14 +88,20 @@ func refspecsOf(config []journal.Setting) map[string][]string {
 	}
 	refspecs := map[string][]string{}
 	for remote, usable := range hasURL {
-		if len(written[remote]) == 0 {
-			written[remote] = []string{"+refs/heads/*:" + trackingRefs + remote + "/*"}
+		// The refspec that save adds for its checkpoints fetches no other branch.
+		if !slices.ContainsFunc(written[remote], func(refspec string) bool { return !isForCheckpoints(refspec) }) {
+			written[remote] = append(written[remote], "+refs/heads/*:"+trackingRefs+remote+"/*")
 		}
 		if usable && !skipped[remote] {
 			refspecs[remote] = slices.Concat(written[remote], excluded[remote])
 		}
 	}
 	return refspecs
+}
+
+func isForCheckpoints(refspec string) bool {
+	_, ok := checkpoint.ParseRef(strings.TrimPrefix(refspec, "+"))
+	return ok
 }
 
 func pinTrackingRefs(ctx context.Context, bin *trash.Bin) (*trash.Entry, error) {
