@@ -35,6 +35,8 @@ const (
 const (
 	// ListDestination lists the refs that Remote has now.
 	ListDestination Op = "list-destination"
+	// ListRemote lists them as a reading does, with HEAD and with what each tag points to.
+	ListRemote Op = "list-remote"
 	// FetchObjects fetches the branches and checkpoints in Revisions, and writes no ref.
 	FetchObjects Op = "fetch-objects"
 	// RunPrePushHook runs the hook whose path is in Values, with the remote's name and URL that follow, and with Input.
@@ -75,6 +77,7 @@ var checkpointTable = map[Op]row{
 	KeepConfigValue: {argv: []string{"config", "--local", "--replace-all", "--", "{}", "{}", "{}"}},
 
 	ListDestination: {argv: []string{"ls-remote", "--refs"}, remote: true, network: true},
+	ListRemote:      {argv: []string{"ls-remote", "--symref"}, remote: true, network: true},
 	FetchObjects: {
 		argv:   []string{"fetch", "--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune", "--recurse-submodules=no"},
 		remote: true, revisions: true, only: regexp.MustCompile(`^refs/(heads|checkpoints)/[^:]+$`), network: true,

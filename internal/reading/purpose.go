@@ -35,13 +35,6 @@ func Trash(ctx context.Context, o Options) (Result, error) {
 	return Run(ctx, o, Question{Command: report.CheckCommand, Purpose: rules.Purpose{Trash: true}})
 }
 
-// Save makes the reading that save acts on. It asks each remote for its refs. If pushTo names a remote,
-// the clone's work is to go there. Each holding at risk has a Saving in the result.
-func Save(ctx context.Context, o Options, pushTo string) (Result, error) {
-	o.Live = true
-	return Run(ctx, o, Question{Command: report.CheckCommand, Purpose: rules.Purpose{Save: true, PushTo: pushTo}})
-}
-
 // Locate finds the repository that a reading of the named sites would read, and judges nothing.
 func Locate(ctx context.Context, o Options, sites ...string) (rules.Checkout, error) {
 	return locate(ctx, o, Question{Command: report.RemovableCommand, Paths: sites})

@@ -64,11 +64,8 @@ func wantsBranches(files ...*report.Config) bool {
 
 // open finds out all that does not depend on a holding.
 func (s *store) open(ctx context.Context) (err error) {
-	s.git = git.Repository{Runner: s.options.Git, GitDir: s.CommonDir, WorkTree: s.WorkTree}
-	s.git.Discover = s.isDiscovered(ctx)
-	if !s.git.Discover && !isOwn(s.CommonDir) {
-		return errors.New("git does not trust this repository, whose hooks and filters a save would run: " +
-			"run it as the owner, or add the repository to safe.directory")
+	if s.git, err = trusted(ctx, git.Repository{Runner: s.options.Git, GitDir: s.CommonDir, WorkTree: s.WorkTree}); err != nil {
+		return err
 	}
 	if s.config, err = read(ctx, s.git, git.Call{Op: git.ListSettings}, parse.ReadConfig); err != nil {
 		return err
@@ -83,16 +80,26 @@ func (s *store) open(ctx context.Context) (err error) {
 	return err
 }
 
+// trusted returns the repository, ready for commands that run the programs which its config names.
+// Like git, it refuses another user's repository unless safe.directory names it.
+func trusted(ctx context.Context, repo git.Repository) (git.Repository, error) {
+	repo.Discover = isDiscovered(ctx, repo)
+	if !repo.Discover && !isOwn(repo.GitDir) {
+		return repo, errors.New("git does not trust this repository, whose hooks and filters a save would run: " +
+			"run it as the owner, or add the repository to safe.directory")
+	}
+	return repo, nil
+}
+
 // isDiscovered reports whether git finds the repository by itself, and is willing to use it.
-func (s *store) isDiscovered(ctx context.Context) bool {
-	repo := s.git
+func isDiscovered(ctx context.Context, repo git.Repository) bool {
 	repo.Discover = true
 	found, err := repo.Text(ctx, git.Call{Op: git.GitDir})
 	if err != nil {
 		return false
 	}
 	a, errA := os.Stat(found)
-	b, errB := os.Stat(s.CommonDir)
+	b, errB := os.Stat(repo.GitDir)
 	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 

@@ -42,7 +42,7 @@ func (p *savePlanner) read(o gate.Options) (reading.Result, error) {
 	var erase func()
 	o.Progress, erase = progress(p.cmd.ErrOrStderr(), "probes")
 	defer erase()
-	found, err := reading.Save(p.cmd.Context(), reading.Options(o), p.remote)
+	found, err := reading.Save(p.cmd.Context(), reading.Options(o), p.remote, p.plan.ListAsPushWould)
 	if err != nil || p.remote == "" || len(found.Stores) == 0 {
 		return found, err // with no store the clone could not be read, and the report says why
 	}
