@@ -146,6 +146,10 @@ func TestSaveSinceTakesOnlyWhatIsNew(t *testing.T) {
 		"a file on an older commit":   {`commit old.py 1`, `echo 1 >new.py`, "", 1},
 		"a commit on an older one":    {`commit old.py 1`, `commit new.py 1`, "", 1},
 		"on part of the older ones":   {`commit old.py 1; commit older.py 1`, `git reset -q --hard HEAD~; commit new.py 1`, "", 1},
+		"an older commit, amended":    {`commit old.py 1`, `echo 1 >new.py; git add new.py; git commit -q --amend --no-edit`, "", 1},
+		"an older commit, rebased":    {`commit old.py 1`, `git rebase -q --force-rebase --ignore-date --signoff HEAD~; commit new.py 1`, "", 1},
+		"an older commit, reset":      {`commit old.py 1`, `git reset -q HEAD~; echo 1 >new.py`, "new.py", 1},
+		"a new commit, amended":       {``, `commit new.py 1; git commit -q --amend -m again`, "new.py", 0},
 		"an edit of a modified file":  {`echo 1 >old.py`, `echo 2 >>old.py; echo 1 >new.py`, "new.py", 1},
 		"a commit of a modified file": {`echo 1 >old.py`, `git add -A; commit new.py 1`, "", 1},
 		"a stash of a modified file":  {`echo 1 >old.py`, `git stash -q -u`, "", 1},
@@ -185,6 +189,19 @@ func TestSavePushesAgainWhatTheRemoteLost(t *testing.T) {
 	w.save(0)
 	w.forgeHasPython("a.py b.py")
 	w.equal("checkpoints of a third save", 0, w.save(0).Count(save.Saved))
+}
+
+// The ssh here only runs git on this machine. The one on PATH, which a reading would use, refuses.
+func TestSaveReachesARemoteThroughTheRepositorysOwnSSHCommand(t *testing.T) {
+	w := newWorld(t, `mkdir "$ROOT/bin"; printf '#!/bin/sh\nexit 255\n' >"$ROOT/bin/ssh"
+printf '#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n' >"$ROOT/own-ssh"; chmod +x "$ROOT/bin/ssh" "$ROOT/own-ssh"
+git remote set-url origin "forge.invalid:$FORGE"; git config core.sshCommand "$ROOT/own-ssh"
+cd "$TREE"; commit a.py 1; git push -q origin feat; git -C "$FORGE" branch -qD feat`)
+	path := []string{"PATH=" + w.Root + "/bin:" + os.Getenv("PATH")}
+	if got := w.gateWith(path, "save", "--yes"); got.Exit != 0 {
+		t.Errorf("%+v", got)
+	}
+	w.forgeHasPython("a.py")
 }
 
 func TestARemoteThatDoesNotAnswerStopsNoOther(t *testing.T) {

@@ -17,7 +17,7 @@ const (
 	flagged = "an edit under skip-worktree or assume-unchanged"
 	output  = "an environment or build output"
 	// The file has new edits, but they cannot be pushed without the older ones, which are somebody else's.
-	alreadyModified = "it already had uncommitted changes at the earlier run"
+	alreadyModified = "it already had changes at the earlier run that were on no remote"
 )
 
 // changesOf returns a working tree's changes that are not waived, each with the rules' cause for leaving it out.
@@ -66,9 +66,10 @@ func (p *Planner) markAgainstBaseline(site *forest.Site, changes []finding.Chang
 	}
 }
 
-// oldFiles returns the files and directories that were uncommitted at the earlier run.
+// oldFiles returns the files and directories that were uncommitted at the earlier run, or were in
+// an unpushed commit that has been rewritten since.
 func (p *Planner) oldFiles(site *forest.Site) graph.Set {
-	old := graph.Set{}
+	old := graph.SetOf(p.rewritten.Sorted())
 	for name := range p.options.Baseline.Files(site) {
 		old[strings.TrimSuffix(name, "/")] = true
 	}

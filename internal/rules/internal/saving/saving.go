@@ -83,7 +83,9 @@ type Planner struct {
 	// rebasing has the branch of each worktree whose rebase is paused.
 	rebasing map[*forest.Site]string
 	// stashedOn has the branch on which each stash entry was made, by the entry's commit, if that branch exists.
-	stashedOn  map[string]string
+	stashedOn map[string]string
+	// rewritten has, under --since, the files of the older commits that have since been amended, rebased or reset.
+	rewritten  graph.Set
 	departures map[*destination]*departure
 	// asked has a reason for each question that failed. Then nothing is pushed, but no verdict changes.
 	asked *inquiry.Ledger
@@ -98,7 +100,7 @@ func Ask(t *inquiry.Task, repo Repository, findings []finding.Finding, options O
 		Router: NewRouter(repo, options.PushTo), options: options, findings: findings,
 		departures: map[*destination]*departure{}, asked: repo.Forest.Root.Ledger(),
 	}
-	t.Together(p.findPausedRebases, p.findStashedOn)
+	t.Together(p.findPausedRebases, p.findStashedOn, p.findRewritten)
 	inquiry.Each(t, p.gather(), p.askHistory)
 	return p
 }
