@@ -68,8 +68,6 @@ const (
 	Parents Op = "parents"
 	// Versions gives the mode and object that each path in Input has in the commit in Args.
 	Versions Op = "versions"
-	// Sizes gives the size of each object in Input.
-	Sizes Op = "sizes"
 	// Earlier resolves the REF@{N} in Args, which can name the value before a reflog's oldest entry.
 	Earlier Op = "earlier"
 	// Mainline follows the first parents of the range in Input, and gives the last commit with its parents.

@@ -9,4 +9,6 @@ const (
 	Same Op = "same"
 	// Carries says of each blob in Input whether it already has the change between two others.
 	Carries Op = "carries"
+	// Sizes gives the size of each object in Input.
+	Sizes Op = "sizes"
 )

@@ -117,7 +117,6 @@ var readTable = map[probe.Op]readRow{
 		argv: []string{"ls-tree", "-r", "-z", "--full-tree"},
 		args: matching(regexp.MustCompile(`^[0-9a-f]{40,64}$`), ""),
 	},
-	probe.Sizes: {argv: []string{"cat-file", "--batch-check=%(objectsize)"}, line: IsID},
 	probe.Earlier: {
 		argv: []string{"rev-parse", "--verify", "--quiet"},
 		args: matching(regexp.MustCompile(`^refs/[^\n]+@\{[0-9]+\}$`), ""),

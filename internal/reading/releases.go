@@ -25,6 +25,8 @@ var releases = map[int]release{
 	}},
 	2: {commit: "9ce6ab9", falsePasses: []string{
 		"a --precious glob missed the files of a submodule whose path is printed in quotes",
+		"a line of FETCH_HEAD for a ref that is no branch still counted after its tracking ref was deleted",
+		"a checkpoint branch could be taken for a branch on which work lands",
 	}},
 }
 

@@ -56,7 +56,7 @@ func addReadFlags(cmd *cobra.Command) *readFlags {
 	return r
 }
 
-// addSince adds --since. It is only for commands that read: a command that writes takes no transcript as input.
+// addSince adds --since to a command that reads. Save has a flag of that name with a meaning of its own.
 func (r *readFlags) addSince(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&r.options.Since, "since", "", "waive what the earlier run in `TRANSCRIPT` already had")
 }

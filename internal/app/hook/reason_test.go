@@ -12,7 +12,8 @@ func commandIn(t *testing.T, reason string) string {
 	t.Helper()
 	var commands []string
 	for line := range strings.Lines(reason) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "converge-gate save ") || strings.HasPrefix(line, "git ") {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "converge-gate save ") || strings.HasPrefix(line, "git ") {
 			commands = append(commands, line)
 		}
 	}

@@ -31,14 +31,6 @@ func Versions(s string) ([]Content, error) {
 	return versions, err
 }
 
-// ObjectSizes reads the answer to a sizes question. An object that the repository lacks has the size zero.
-func ObjectSizes(s string) ([]int64, error) {
-	return each(s, "\n", func(line string) (int64, bool) {
-		size, err := strconv.ParseInt(line, 10, 64)
-		return size, err == nil || strings.HasSuffix(line, " missing")
-	})
-}
-
 // A Stat describes what is at a path. Mode and Size are set only for a regular file.
 type Stat struct {
 	Kind listing.Kind

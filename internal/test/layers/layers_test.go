@@ -34,7 +34,7 @@ var layers = [][]string{
 	{"internal/witness"},
 	{"verdict"},
 	{"report"},
-	{"internal/rules/plan"},
+	{"internal/rules/plan", "internal/format/checkpoint"},
 	{"internal/rules/finding"},
 	{parts},
 	{"internal/rules", "transcripts"},
@@ -50,7 +50,7 @@ var minters = []string{parts + "/forest", parts + "/dirt", parts + "/reach", par
 
 // isPure reports whether a package must give the same result on any machine, at any time.
 func isPure(pkg string) bool {
-	shared := []string{"internal/words", "internal/paths", "internal/format/listing", "internal/format/parse", "internal/git/lfs", "internal/witness", "probe", "verdict", "report"}
+	shared := []string{"internal/words", "internal/paths", "internal/format/listing", "internal/format/parse", "internal/format/checkpoint", "internal/git/lfs", "internal/witness", "probe", "verdict", "report"}
 	return slices.Contains(shared, pkg) || paths.Within("internal/rules", pkg)
 }
 

@@ -33,7 +33,6 @@ var asks = map[probe.Op]string{
 	probe.Trees:      "Does a commit in this range have exactly these files?",
 	probe.Parents:    "When was each of these commits made, and on top of which?",
 	probe.Versions:   "Which version of each of these files does this commit have?",
-	probe.Sizes:      "How large is each of these objects?",
 	probe.Earlier:    "Where did this ref point that many moves ago?",
 	probe.Taggers:    "Who made each of these tags, and when?",
 	probe.Pointers:   "Is each of these blobs only a pointer to a file that git-lfs keeps?",
