@@ -73,7 +73,7 @@ func (l *lister) names() map[string]string {
 	for _, s := range l.Forest.Known() {
 		all = append(all, holding(l.Forest.WorktreeID(s), s, ""))
 	}
-	for _, tip := range l.Commits.Tips {
+	for _, tip := range slices.Concat(l.Commits.OtherReflogTips, l.Commits.Tips) {
 		h := holding(l.Commits.HoldingID(tip), tip.Site, "")
 		h.Commit = tip.ID
 		all = append(all, h)

@@ -114,7 +114,9 @@ func ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options, refPat
 	}
 	for _, tip := range tips {
 		switch {
-		case !repo.inScope(tip), tip.reflog && tip.Code == "":
+		case !repo.inScope(tip):
+		case tip.reflog && tip.Code == "":
+			r.OtherReflogTips = append(r.OtherReflogTips, tip)
 		case tip.pin:
 			r.Pins = append(r.Pins, tip)
 		default:

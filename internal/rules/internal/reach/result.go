@@ -23,6 +23,9 @@ type Result struct {
 	Sites map[*forest.Site]*Site
 	// Tips are the tips in scope.
 	Tips []*Tip
+	// OtherReflogTips are the reflog entries in scope that give no reason: the commit is safe, or another
+	// tip is reported for it.
+	OtherReflogTips []*Tip
 	// Pins are the refs with which the trash keeps commits. They are judged like tips, but never give a
 	// reason.
 	Pins []*Tip
