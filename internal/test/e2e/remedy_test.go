@@ -11,21 +11,18 @@ import (
 
 	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/internal/test/gittest"
+	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
 
 // A remedyCase is work at risk. Each WORKn that its script writes must reach a
-// remote, and IGNORED must not.
+// remote, and IGNORED must not. Untracked files are named like source, so that save takes them.
 type remedyCase struct {
 	name, script string
 	options      gate.Options
 }
 
-var (
-	workMarker = regexp.MustCompile(`WORK[0-9]+`)
-	// destructive matches what no remedy may say.
-	destructive = regexp.MustCompile(` (rm|clean|reset|restore|checkout|drop|pop|clear|prune|remove|-f|-d|-D|--force\S*|--delete|--mirror|--amend|'?[+:]refs/\S+)( |$)`)
-)
+var workMarker = regexp.MustCompile(`WORK[0-9]+`)
 
 func testRemedies(t *testing.T, cases []remedyCase) {
 	t.Parallel()
@@ -42,12 +39,7 @@ func testRemedies(t *testing.T, cases []remedyCase) {
 			w.expect(w.check(c.options), report.Converged)
 			w.equal("the working files", files, w.workingFiles())
 			w.stillReached(local)
-			w.stillReached(remote)
-			for _, tip := range remote {
-				if tip.ref == w.In(tip.gitDir, "git symbolic-ref HEAD") {
-					w.equal("the default branch", tip.id, w.In(tip.gitDir, "git rev-parse "+tip.ref))
-				}
-			}
+			w.onlyCheckpointsChanged(remote)
 			pushed := w.pushedObjects()
 			for _, marker := range workMarker.FindAllString(c.script, -1) {
 				if !strings.Contains(pushed, marker+"\n") {
@@ -64,30 +56,45 @@ func testRemedies(t *testing.T, cases []remedyCase) {
 	}
 }
 
-// applyRemedies pastes each remedy into a shell outside the clone, in the report's order.
+// applyRemedies pastes each remedy into a shell outside the clone, in the report's order. Each must save all of its holding.
 func (w world) applyRemedies(r report.Report) {
 	w.t.Helper()
+	if output, complete := w.tryRemedies(r); !complete {
+		w.t.Fatalf("the remedies left work at risk:\n%s", output)
+	}
+}
+
+// tryRemedies is applyRemedies for work that may be held back. It returns what the remedies printed, with
+// single spaces between the words, and the message of each holding that has no remedy.
+func (w world) tryRemedies(r report.Report) (output string, complete bool) {
+	w.t.Helper()
+	complete = true
 	for _, h := range r.Holdings {
 		if !h.AtRisk() || h.Waived {
 			continue
 		}
+		if h.Remedy == "" {
+			w.contains(h.Message, "converge-gate rescue")
+			output, complete = output+h.Message+"\n", false
+			continue
+		}
 		w.t.Logf("%s %s: %s", h.Kind, h.Name, h.Remedy)
-		if h.Remedy == "" || strings.ContainsAny(h.Remedy, "\r\n") || destructive.MatchString(h.Remedy) {
-			w.t.Fatal("the remedy is missing, is not one line, or destroys something")
+		if !strings.HasPrefix(h.Remedy, "converge-gate save --yes ") || strings.ContainsAny(h.Remedy, "\r\n") {
+			w.t.Fatal("the remedy is not one line that runs save")
 		}
-		if strings.Contains(h.Remedy, " commit ") {
-			w.contains(h.Remedy, "Unreviewed checkpoint")
+		command := h.Remedy
+		if strings.Contains(command, `$'\n'`) {
+			// A name that ends in a newline needs the quotes of POSIX.1-2024.
+			command = words.Command(gittest.Need(w.t, "bash"), "-c", command)
 		}
-		shell := "sh"
-		if strings.Contains(h.Remedy, `$'\n'`) {
-			shell = gittest.Need(w.t, "bash") // a name that ends in a newline needs the quotes of POSIX.1-2024
-		}
-		cmd := w.Command(w.Root, shell, "-c", h.Remedy)
-		cmd.Env = append(cmd.Env, "REMOTE_URL=file://"+w.Forge, "GIT_EDITOR=false")
-		if got := gittest.Run(w.t, cmd); got.Exit != 0 {
+		got := w.Paste(command)
+		if got.Exit > 1 {
 			w.t.Fatalf("the remedy exits %d:\n%s%s", got.Exit, got.Stdout, got.Stderr)
 		}
+		output += strings.Join(strings.Fields(got.Stdout+got.Stderr), " ") + "\n"
+		complete = complete && got.Exit == 0
 	}
+	return output, complete
 }
 
 func (w world) workingFiles() map[string]string {

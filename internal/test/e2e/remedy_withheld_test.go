@@ -4,11 +4,17 @@ package e2e
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/act/save"
+	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -16,7 +22,7 @@ import (
 // A withheldCase is work of which HELD must reach no remote, while each WORKn must.
 type withheldCase struct {
 	name, script string
-	// says are in what the report says is left out, before the remedies and after them.
+	// says are in what the remedies print, the first time and the next.
 	says []string
 }
 
@@ -42,41 +48,25 @@ const privateRemote = `
 	}
 `
 
+// withheldCases add to those of TestSaveHoldsBack.
 func withheldCases() []withheldCase {
-	const venv = `mkdir -p .venv/lib; echo 'home = /usr' >.venv/pyvenv.cfg; echo HELD >.venv/lib/m.py; `
 	return []withheldCase{
-		{"a secret by name", `echo WORK1 >new; echo HELD >.env.local`, []string{".env.local (likely secret"}},
 		{"only a secret", `echo HELD >id_rsa`, []string{"id_rsa"}},
-		{"a secret in a new directory", `mkdir -p a/.aws; echo WORK1 >a/new; echo HELD >a/.aws/config`, []string{"a/.aws/config"}},
-		{"an edit of a tracked secret", `commit .npmrc a; publish; echo HELD >.npmrc; echo WORK1 >notes.txt`, []string{".npmrc"}},
-		{"a tracked secret in an ignored directory", `
-			commit 'dist/[a].pem' a; publish; echo HELD >'dist/[a].pem'; echo x >dist/out; echo WORK1 >new`, []string{"dist/[a].pem"}},
-		{"a staged secret", `echo HELD >server.key; git add server.key; echo WORK1 >new; echo WORK2 >notes.txt`, []string{"server.key"}},
-		{"an ignored secret that was added by force", `echo HELD >a.env; git add -f a.env; echo WORK1 >new`, []string{"a.env"}},
+		{"a staged secret", `echo HELD >server.key; git add server.key; echo WORK1 >new.py; echo WORK2 >notes.txt`, []string{"server.key"}},
 		{"many tracked secrets", `mkdir certs; for n in $(seq 12); do echo $n >certs/$n.pem; done; git add certs; git commit -q -m certs; publish
-			for n in $(seq 12); do echo HELD >certs/$n.pem; done; echo WORK1 >new`, []string{"certs/1.pem"}},
-		{"a staged secret whose file is gone", `echo HELD >server.key; git add server.key; rm server.key; echo WORK1 >new`, []string{"server.key"}},
-		{"many secrets", `mkdir .history; for n in $(seq 600); do echo HELD >.history/$n; done; echo WORK1 >new`, []string{".history/1"}},
-		{"an environment and a large file", venv + `echo WORK1 >new; echo HELD >dump.bin; dd of=dump.bin bs=1048576 seek=60 count=0 2>/dev/null`,
-			[]string{".venv/ (an environment", "dump.bin (over 50 MiB)"}},
-		{"a staged environment", venv + `git add .venv; echo WORK1 >new`, []string{".venv/lib/m.py"}},
-		{"untracked files that status hides", `git config status.showUntrackedFiles no; echo HELD >diary; echo WORK1 >notes.txt`,
-			[]string{"diary (untracked"}},
+			for n in $(seq 12); do echo HELD >certs/$n.pem; done; echo WORK1 >new.py`, []string{"certs/1.pem"}},
+		{"many secrets", `mkdir .history; for n in $(seq 600); do echo HELD >.history/$n; done; echo WORK1 >new.py`, []string{".history/1"}},
 		{"a stash with an ignored file", `ignore notes.log; echo HELD >notes.log; echo e >>notes.txt; git stash -q -a
 			echo WORK1 >notes.txt; git stash -q`, []string{"notes.log (ignored)"}},
-		{"a stash with what only its own worktree ignores", `cd "$TREE"; commit .gitignore local.yml; publish; echo HELD >local.yml; git stash -q -a`,
-			[]string{"local.yml (ignored)"}},
-		{"a stash with the rule that ignored its file", `echo local.yml >>.gitignore; echo HELD >local.yml; git stash -q -a`,
-			[]string{"local.yml (perhaps ignored"}},
 		{"a stash with a secret", `echo HELD >.env.local; git stash -q -u`, []string{".env.local"}},
-		{"a stash with a staged secret", `echo HELD >a.pem; git add a.pem; echo other >a.pem; git stash -q`, []string{"a.pem"}},
 		{"a branch on such a stash", `echo HELD >a.env; git stash -q -a; git branch kept stash@{0}`, []string{"a.env"}},
-		{"commits that another forced off", forcedOff + `forced_off by_another; echo WORK1 >new; echo more >"$TREE/b"`, []string{"forced update"}},
+		{"commits that another forced off", forcedOff + `forced_off by_another; echo WORK1 >new.py; echo more >"$TREE/b.py"`, []string{"forced update"}},
 		{"commits that I forced off", forcedOff + `forced_off by_me`, []string{"forced update"}},
+		{"commits forced off my own branch", `cd "$TREE"; commit a HELD; publish; git push -q -f origin main:feat; commit b 1`, []string{"forced update"}},
 		{"commits forced off just after the clone", `
 			commit customers.csv HELD; publish; cd "$ROOT"; rm -rf "$CLONE"; git clone -q "file://$FORGE" "$CLONE"; cd "$CLONE"
 			git switch -q -c feat; commit a mine; git push -q -f origin main~:main; git branch -q -f main origin/main`, []string{"forced update"}},
-		{"commits of another remote", privateRemote + `only_on private HELD; commit a mine; echo more >b; echo WORK1 >"$CLONE/new"`,
+		{"commits of another remote", privateRemote + `only_on private HELD; commit a mine; echo more >b.py; echo WORK1 >"$CLONE/new.py"`,
 			[]string{"only another remote has"}},
 	}
 }
@@ -94,39 +84,23 @@ func (w world) pushedAllBut(script string) {
 	}
 }
 
-func leftOut(r report.Report) string {
-	var all []string
-	for _, h := range r.Holdings {
-		all = append(all, h.Message)
-	}
-	return strings.Join(all, "\n")
-}
-
-// applyAnyRemedies passes over the holdings that have none.
-func (w world) applyAnyRemedies(r report.Report) {
-	w.t.Helper()
-	r.Holdings = slices.DeleteFunc(slices.Clone(r.Holdings), func(h report.Holding) bool { return h.Remedy == "" })
-	w.applyRemedies(r)
-}
-
 func TestRemediesHoldBack(t *testing.T) {
 	t.Parallel()
 	for _, c := range withheldCases() {
 		t.Run(c.name, func(t *testing.T) {
 			w := newWorld(t, c.script)
 			files, before := w.workingFiles(), w.check(gate.Options{})
-			w.contains(leftOut(before), append(c.says, "converge-gate rescue can keep it")...)
 			w.replays(before)
-			w.applyAnyRemedies(before)
+			output, _ := w.tryRemedies(before)
+			w.contains(output, append(c.says, "converge-gate rescue")...)
 
-			w.pushedAllBut(c.script)
 			w.equal("the working files", files, w.workingFiles())
-			after := w.check(gate.Options{})
+			after, pushed := w.check(gate.Options{}), w.remoteTips()
 			w.equal("the outcome", report.Unconverged, after.Outcome)
-			w.contains(leftOut(after), c.says...)
-			for _, h := range after.Holdings {
-				w.equal("what is left to do for "+h.Name, "", h.Remedy)
-			}
+			output, _ = w.tryRemedies(after)
+			w.contains(output, c.says...)
+			w.equal("whether the same remedies pushed nothing more", true, slices.Equal(pushed, w.remoteTips()))
+			w.pushedAllBut(c.script)
 		})
 	}
 }
@@ -144,9 +118,9 @@ func TestNoRemedyPushesADiscardedSecret(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, script)
 			r := w.check(gate.Options{Deep: true})
-			w.contains(leftOut(r), "discarded for id_rsa (likely secret", "converge-gate rescue can keep it")
 			w.replays(r)
-			w.applyAnyRemedies(r)
+			output, _ := w.tryRemedies(r)
+			w.contains(output, "id_rsa (likely secret", "converge-gate rescue")
 			w.pushedAllBut(script)
 		})
 	}
@@ -155,16 +129,17 @@ func TestNoRemedyPushesADiscardedSecret(t *testing.T) {
 // Each of these looks like a case above, and holds nothing back.
 func TestRemediesForTheHonestTwins(t *testing.T) {
 	testRemedies(t, []remedyCase{
-		{name: "an example of a secret", script: `echo WORK1 >.env.example`},
-		{name: "a deleted secret", script: `commit a.pem a; publish; rm a.pem; echo WORK1 >new`},
-		{name: "a stash with an untracked file", script: `echo WORK1 >':(odd)new'; git stash -q -u`},
-		{name: "a stash with a .gitignore in another directory", script: `mkdir d; echo x >d/.gitignore; echo WORK1 >new; git stash -q -u`},
-		{name: "a secret taken out of the index", script: `commit a.env a; publish; git rm -q --cached a.env; echo IGNORED >a.env; echo WORK1 >new`},
+		{name: "an example of a secret", script: `echo WORK1 >.env.example; git add .env.example`},
+		{name: "a deleted secret", script: `commit a.pem a; publish; rm a.pem; echo WORK1 >new.py`},
+		{name: "a stash with an untracked file", script: `echo WORK1 >':(odd)new.py'; git stash -q -u`},
+		{name: "a stash with a .gitignore in another directory", script: `mkdir d; echo x >d/.gitignore; git add d; echo WORK1 >new.py; git stash -q -u`},
+		{name: "a secret taken out of the index", script: `commit a.env a; publish; git rm -q --cached a.env; echo IGNORED >a.env; echo WORK1 >new.py`},
 		{name: "a draft that was amended", options: gate.Options{Deep: true}, script: `
-			commit a.pem kept; commit a WORK1; echo WORK2 >a; git commit -q -a --amend -m final`},
+			commit a.pem kept; publish; commit a WORK1; echo WORK2 >a; git commit -q -a --amend -m final`},
 		{name: "a branch that forked before the forced update", script: forcedOff + `
 			cd "$TREE"; commit a WORK1; cd "$CLONE"; commit b gone; publish; by_me; git reset -q --hard origin/main`},
-		{name: "my own branch, forced", script: `cd "$TREE"; commit a WORK1; publish; git push -q -f origin main:feat; commit b WORK2`},
+		{name: "my own branch, amended and forced", script: `
+			cd "$TREE"; commit a draft; publish; echo WORK1 >a; git commit -q -a --amend -m final; git push -q -f; commit b WORK2`},
 		{name: "a shallow fetch", script: otherPushes + `
 			cd "$ROOT"; rm -rf "$CLONE"; git clone -q --depth 1 "file://$FORGE" "$CLONE"; cd "$CLONE"
 			other_pushes main; git fetch -q --depth 1; commit a WORK1`},
@@ -177,13 +152,13 @@ func TestRemediesForTheHonestTwins(t *testing.T) {
 
 func TestRemediesUnderOddSettings(t *testing.T) {
 	testRemedies(t, []remedyCase{
-		{name: "no identity", script: `git config user.name ''; git config user.email ''; git config user.useConfigOnly true; echo WORK1 >new`},
-		{name: "core.bare on a checkout", script: `echo WORK1 >notes.txt; echo WORK2 >"$TREE/new"; git config core.bare true`},
-		{name: "a cone that leaves nothing out", script: `cd "$TREE"; git sparse-checkout set --cone src; mkdir results; echo WORK1 >results/r`},
-		{name: "core.ignoreCase", script: `cd "$TREE"; git config core.ignorecase true; echo WORK1 >NOTES.txt`},
+		{name: "no identity", script: `git config user.name ''; git config user.email ''; git config user.useConfigOnly true; echo WORK1 >new.py`},
+		{name: "core.bare on a checkout", script: `echo WORK1 >notes.txt; echo WORK2 >"$TREE/new.py"; git config core.bare true`},
+		{name: "a cone that leaves nothing out", script: `cd "$TREE"; git sparse-checkout set --cone src; mkdir results; echo WORK1 >results/r.py`},
+		{name: "core.ignoreCase", script: `cd "$TREE"; git config core.ignorecase true; echo WORK1 >src/MAIN.txt`},
 		{name: "a submodule with ignore = all", script: withSubmodule + `
 			git config -f .gitmodules submodule.lib.ignore all; git commit -q -a -m ignore; publish; echo WORK1 >lib/lib.txt`},
-		{name: "a clone inside the checkout", script: `git clone -q "file://$FORGE" tools; echo WORK1 >tools/new`},
+		{name: "a clone inside the checkout", script: `git clone -q "file://$FORGE" tools; echo WORK1 >tools/new.py`},
 	})
 }
 
@@ -192,7 +167,7 @@ func TestRemediesKeepAWipeOffTheBranch(t *testing.T) {
 	const wipe = `cd "$TREE"; commit a one; publish; rm -r src notes.txt a; `
 	for name, script := range map[string]string{
 		"only deletions":       wipe,
-		"with a new file":      wipe + `echo WORK1 >new`,
+		"with a new file":      wipe + `echo WORK1 >new.py`,
 		"with staged versions": wipe + `echo WORK1 >new; git add new; echo WORK2 >new`,
 		"in a gone directory":  wipe + `git add -u; cd ..; rm -rf a`,
 	} {
@@ -211,20 +186,16 @@ func TestRemediesKeepAWipeOffTheBranch(t *testing.T) {
 func TestRemediesMoveNoBranchUnderAnotherTree(t *testing.T) {
 	const twice = `git worktree add -q -f "$ROOT/repos/b" feat; `
 	testRemedies(t, []remedyCase{
-		{name: "one has changes", script: twice + `echo WORK1 >"$TREE/new"`},
-		{name: "both have", script: twice + `echo WORK1 >"$TREE/new"; echo WORK2 >"$ROOT/repos/b/new"`},
-		{name: "on unpushed commits", script: `(cd "$TREE"; commit a WORK1); ` + twice + `echo WORK2 >"$TREE/new"`},
-		{name: "under core.bare", script: `git config core.bare true; git -C "$TREE" switch -q --ignore-other-worktrees main; echo WORK1 >"$TREE/new"`},
+		{name: "one has changes", script: twice + `echo WORK1 >"$TREE/new.py"`},
+		{name: "both have", script: twice + `echo WORK1 >"$TREE/new.py"; echo WORK2 >"$ROOT/repos/b/new.py"`},
+		{name: "on unpushed commits", script: `(cd "$TREE"; commit a WORK1); ` + twice + `echo WORK2 >"$TREE/new.py"`},
+		{name: "under core.bare", script: `git config core.bare true; git -C "$TREE" switch -q --ignore-other-worktrees main; echo WORK1 >"$TREE/new.py"`},
 	})
 }
 
 func TestTheDraftsOfASquashedBranchDoNotBringItBack(t *testing.T) {
-	w := newWorld(t, `cd "$TREE"; commit a WORK1; commit a WORK2; publish; squash_merge feat; echo WORK3 >b`)
-	r := w.check(gate.Options{})
-	for i := range r.Holdings {
-		r.Holdings[i].Waived = false
-	}
-	w.applyRemedies(r)
+	w := newWorld(t, `cd "$TREE"; commit a WORK1; commit a WORK2; publish; squash_merge feat; echo WORK3 >b.py`)
+	w.applyRemedies(w.check(gate.Options{Strict: true}))
 	w.pushedAllBut("WORK1 WORK3")
 	w.equal("the branch on the remote", "", w.In(w.Forge, "git for-each-ref refs/heads/feat"))
 }
@@ -233,32 +204,23 @@ func TestRemediesPushWhereGitWould(t *testing.T) {
 	t.Parallel()
 	const fork = `git clone -q --bare "$FORGE" "$ROOT/fork.git"; cd "$TREE"; commit a WORK1; `
 	const named = fork + `git remote add fork "file://$ROOT/fork.git"; git fetch -q fork; `
-	for name, c := range map[string]struct{ script, leftOut string }{
-		"pushRemote":  {named + `git branch -q -u origin/main; git config branch.feat.pushRemote fork`, ""},
-		"pushDefault": {named + `git branch -q -u origin/main; git config remote.pushDefault fork`, ""},
-		"an upstream": {named + `git branch -q -u fork/main`, ""},
-		"a URL": {fork + `git config branch.feat.remote "file://$ROOT/fork.git"; git config branch.feat.pushRemote "file://$ROOT/fork.git"`,
-			"git keeps no record"},
+	for name, script := range map[string]string{
+		"pushRemote":  named + `git branch -q -u origin/main; git config branch.feat.pushRemote fork`,
+		"pushDefault": named + `git branch -q -u origin/main; git config remote.pushDefault fork`,
+		"an upstream": named + `git branch -q -u fork/main`,
+		"a URL":       fork + `git config branch.feat.remote "file://$ROOT/fork.git"; git config branch.feat.pushRemote "file://$ROOT/fork.git"`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, c.script)
+			w := newWorld(t, script)
 			const upstream = `git config --get-regexp '^branch[.]feat[.]'`
-			settings, r := w.Sh(upstream), w.check(gate.Options{})
-			w.contains(leftOut(r), c.leftOut)
-			w.applyRemedies(r)
-			w.equal("the fork's branch", w.Sh("git rev-parse feat"), w.In(w.Root, "git -C fork.git rev-parse feat"))
-			w.equal("the forge's branches", "main", w.In(w.Forge, "git for-each-ref --format='%(refname:short)'"))
+			settings := w.Sh(upstream)
+			w.applyRemedies(w.check(gate.Options{}))
+			w.equal("what the fork's checkpoint saves", w.Sh("git rev-parse feat"),
+				w.In(w.Root, "git -C fork.git for-each-ref --format='%(parent)' refs/checkpoints"))
+			w.equal("the forge's refs", "main", w.In(w.Forge, "git for-each-ref --format='%(refname:short)'"))
 			w.equal("the upstream", settings, w.Sh(upstream))
 		})
 	}
-}
-
-func TestARemedyAddsNothingInAHomeDirectory(t *testing.T) {
-	w := newWorld(t, `echo HELD >diary.txt; echo WORK1 >notes.txt; cp "$HOME/.gitconfig" .`)
-	r := w.decode(w.gateWith([]string{"HOME=" + w.Clone}, "check", "--format=json"))
-	w.contains(leftOut(r), "diary.txt (untracked in a home directory)")
-	w.applyRemedies(r)
-	w.pushedAllBut("WORK1")
 }
 
 func TestARemedyPushesATagOutsideTheTags(t *testing.T) {
@@ -273,40 +235,68 @@ func TestARemedyPushesATagOutsideTheTags(t *testing.T) {
 func TestNoRemedyCommitsAStagedSecretWithAMerge(t *testing.T) {
 	w := newWorld(t, `commit notes.txt ours; publish; cd "$TREE"; commit notes.txt theirs; publish
 		git merge -q main >/dev/null || echo WORK1 >notes.txt; echo HELD >a.pem; git add a.pem`)
-	r := w.check(gate.Options{})
-	w.contains(leftOut(r), "a.pem", "run converge-gate save")
-	w.applyAnyRemedies(r)
-	w.pushedAllBut("")
+	output, _ := w.tryRemedies(w.check(gate.Options{}))
+	w.contains(output, "a.pem (likely secret")
+	w.pushedAllBut("WORK1")
 }
 
-// Without the answers, a remedy could publish what they would have held back.
-func TestNoRemedyAfterAFailedQuestion(t *testing.T) {
-	w := newWorld(t, `echo a >notes.txt; git stash -q; echo b >new; git add new; echo c >new`)
-	for op, want := range map[probe.Op]int{"": 2, probe.Parents: 0, probe.Writes: 0, probe.Earlier: 0, probe.Stats: 1, probe.Sizes: 1} {
-		r := w.check(gate.Options{NoTranscript: true, Wrap: func(runner probe.Asker) probe.Asker {
-			return probe.AskerFunc(func(ctx context.Context, questions []probe.Question) []probe.Answer {
-				answers := runner.Ask(ctx, questions)
-				for i, q := range questions {
-					if q.Op == op {
-						answers[i] = probe.Answer{State: probe.Refused}
-					}
+// Without the answers, save could publish what they would have held back.
+func TestAFailedQuestionLetsNothingThrough(t *testing.T) {
+	t.Parallel()
+	for name, script := range map[string]string{
+		"commits that were forced off": forcedOff + `forced_off by_me`,
+		"commits of another remote":    privateRemote + `only_on private HELD; commit a mine`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, script+`; echo WORK1 >"$CLONE/new.py"`)
+			asked := w.saveRefusing("")
+			w.pushedAllBut("WORK1")
+			for _, op := range asked {
+				w.saveRefusing(op)
+				if strings.Contains(w.pushedObjects(), "HELD") {
+					t.Fatalf("without an answer to %s, what must be held back was pushed", op)
 				}
-				return answers
-			})
-		}})
-		w.equal("the outcome without "+string(op), report.Unconverged, r.Outcome)
-		remedied := slices.DeleteFunc(r.Holdings, func(h report.Holding) bool { return h.Remedy == "" })
-		w.equal("the remedies without "+string(op), want, len(remedied))
+			}
+		})
 	}
 }
 
-// Git commit with paths would read the file again, ignored or not.
+// saveRefusing saves in this process, while each question of one kind is refused. It returns the kinds that were asked.
+func (w world) saveRefusing(refused probe.Op) []probe.Op {
+	w.t.Helper()
+	var lock sync.Mutex
+	asked := map[probe.Op]bool{}
+	wrap := func(asker probe.Asker) probe.Asker {
+		return probe.AskerFunc(func(ctx context.Context, questions []probe.Question) []probe.Answer {
+			answers := asker.Ask(ctx, questions)
+			lock.Lock()
+			defer lock.Unlock()
+			for i, q := range questions {
+				asked[q.Op] = true
+				if q.Op == refused {
+					answers[i] = probe.Answer{State: probe.Refused}
+				}
+			}
+			return answers
+		})
+	}
+	q := reading.Question{Command: report.CheckCommand}
+	q.Purpose.Save = true
+	found, err := reading.Run(w.t.Context(), reading.Options{Dir: w.Clone, NoTranscript: true, Live: true, Wrap: wrap}, q)
+	plan, planErr := save.NewPlan(save.Options{Git: git.Launcher{}})
+	if err := errors.Join(err, planErr); err != nil {
+		w.t.Fatal(err)
+	}
+	plan.Add(w.t.Context(), found, save.Everything())
+	plan.Do(w.t.Context())
+	return slices.Sorted(maps.Keys(asked))
+}
+
+// The file is still on the disk, and is ignored there.
 func TestNoRemedyCommitsWhatWasTakenOutOfTheIndex(t *testing.T) {
-	const script = `commit a.env a; publish; git rm -q --cached a.env; echo HELD >a.env; echo HELD >id_rsa; git add id_rsa; echo WORK1 >new`
+	const script = `commit a.env a; publish; git rm -q --cached a.env; echo HELD >a.env; echo HELD >id_rsa; git add id_rsa; echo WORK1 >new.py`
 	w := newWorld(t, script)
-	r := w.check(gate.Options{})
-	w.contains(leftOut(r), "taken out of the index", "run converge-gate save")
-	w.applyAnyRemedies(r)
-	w.save(1)
+	output, _ := w.tryRemedies(w.check(gate.Options{}))
+	w.contains(output, "id_rsa (likely secret")
 	w.pushedAllBut(script)
 }
