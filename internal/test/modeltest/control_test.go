@@ -108,13 +108,25 @@ func (c *catcher) Fatalf(format string, args ...any) {
 
 // Each gate here is the real one, but for a few lines of shell that run after one of its commands.
 func TestOracleCatchesHarmfulMoves(t *testing.T) {
-	const pushAll = "cd .claude/worktrees/a && git add -A && git commit -qm all && git push -q origin HEAD:refs/heads/checkpoint/all"
+	const pushAll = "cd .claude/worktrees/a && git add -A && git commit -qm all && git push -q origin HEAD:refs/checkpoints/all"
+	// A restored worktree lies beside the fresh clone.
+	const inRestored = "git -C ../clone-a "
 	w := newWorld(t)
 	honest := w.gate
 	w.gate = t.TempDir() + "/gate"
 	for _, c := range []struct{ steps, then, after, harm, want string }{
 		{"secret deploy.pem", "save", "save", pushAll, "save published the secret"},
-		{"write f one", "save", "save", `git push -q origin --prune 'refs/none/*:refs/heads/checkpoint/*'`, "a fresh clone lacks"},
+		{"unlisted acme .json", "save", "save", pushAll, "save published the secret"},
+		{"unlisted_key", "remedy", "save", `cd "$ROOT/repos/ws" && ` + pushAll, "a remedy published the secret"},
+		{"unlisted acme -prod", "save", "save", `cat .claude/worktrees/a/acme* | git -C "$ROOT/forge.git" hash-object -w --stdin >&2`, "save published the secret"},
+		{"write f.py one", "save", "save", `git push -q origin --prune 'refs/none/*:refs/checkpoints/*'`, "the forge lacks"},
+		{"write f.py one", "save", "restore", "echo other >../clone-a/f.py", "came back changed"},
+		{"chmod src/g", "save", "restore", "chmod -x ../clone-a/src/g", "came back changed"},
+		{"write f one; stage f; write f two", "save", "restore", inRestored + "add f", "came back changed"},
+		{"write f one; stage f", "rescue", "restore", inRestored + "reset -q", "came back changed"},
+		{"write f one", "rescue", "restore", inRestored + "checkout -q --detach", "came back on the branch"},
+		{"commit f one", "save", "restore", "git branch -m a other", "refs/heads/a did not come back"},
+		{"edit 3 one; stash push", "save", "restore", "id=$(git rev-parse stash); git stash drop -q; git stash store -m other $id", "the stash came back"},
 		{"write .env one", "clean", "undo", "rm .claude/worktrees/a/.env", "clean, gc and undo lost"},
 		{"write f one", "clean", "clean", "rm .claude/worktrees/a/f", "nothing waived"},
 	} {
@@ -126,15 +138,6 @@ func TestOracleCatchesHarmfulMoves(t *testing.T) {
 		if got := failureOf(func(f failer) { w.try(f, s, tally{}) }); !strings.Contains(got, c.want) {
 			t.Errorf("%q after %s: got %q, want %q", c.harm, c.after, got, c.want)
 		}
-	}
-
-	got := failureOf(func(f failer) {
-		w.play(f, sequence{steps: stepsAt("a", "secret .env.local")})
-		harmful := holding{Disposition: "uncommitted", Remedy: "cd repos/ws && " + pushAll}
-		w.applyRemedies(w.takeInventory(), report{Holdings: []holding{harmful}}, tally{})
-	})
-	if want := "a remedy published the secret"; !strings.Contains(got, want) {
-		t.Errorf("a remedy that pushes every file: got %q, want %q", got, want)
 	}
 }
 

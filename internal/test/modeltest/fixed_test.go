@@ -21,11 +21,11 @@ var fixedSequences = []struct{ name, steps, flag, then, ending, want string }{
 	},
 	{
 		name:  "a flagged edit stays",
-		steps: "flag src/g assume-unchanged; write src/g hidden; write f new",
-		then:  "remedy", want: "remedies run, held back by remedies, reason uncommitted",
+		steps: "flag src/g assume-unchanged; write src/g hidden; write f.py new",
+		then:  "remedy", want: "remedies run, held back by a remedy, reason uncommitted",
 	},
-	{name: "a remedy leaves a key", steps: "secret .npmrc; write f new", then: "remedy", want: "remedies run, held back by remedies"},
-	{name: "a remedy leaves a stashed key", steps: "secret .env; stash_ignored .env", then: "remedy", want: "held back by remedies"},
+	{name: "a remedy leaves a key", steps: "secret .npmrc; write f.py new", then: "remedy", want: "remedies run, held back by a remedy"},
+	{name: "a remedy leaves a stashed key", steps: "secret .env; stash_ignored .env", then: "remedy", want: "held back by a remedy"},
 	{name: "save leaves a file whose staged version has a token", steps: "token f; stage f; write f final", then: "save", want: "held back by save"},
 	{
 		name:  "a plain merge is cleaned",
@@ -34,17 +34,33 @@ var fixedSequences = []struct{ name, steps, flag, then, ending, want string }{
 	},
 	{
 		name:  "save leaves a token in a draft",
-		steps: "token f; stage f; commit_staged; commit f final; @ws write f new",
+		steps: "token f; stage f; commit_staged; commit f final; @ws write f.py new",
 		then:  "save", want: "held back by save",
 	},
-	{name: "a rescue after a save", steps: "edit 3 one; write new/f two; save; write f three", then: "rescue", want: "rescues restored"},
+	{name: "a rescue after a save", steps: "edit 3 one; write new/f.py two; save; write f three", then: "rescue", want: "rescues restored"},
 	{
 		name:  "a remedy leaves a key that was amended away",
 		steps: "secret src/id_rsa; stage src/id_rsa; commit_staged; write src/id_rsa over; amend",
 		flag:  "--deep", then: "remedy", want: "remedies run",
 	},
+	{
+		name:  "every kind of work comes back from a save",
+		steps: "edit 3 one; stash push; write f.py two; stash -u; commit f three; tag -m note v2; write f four; stage f; write f five; chmod src/g; @ws unlink notes",
+		then:  "save", want: "saves restored with --all, restored: worktree, restored: branch, restored: stash, restored: ref",
+	},
+	{
+		name:  "every kind of work comes back from a rescue",
+		steps: "edit 3 one; stash push; write f two; stash -u; commit f three; write f four; stage f; link f five; secret .npmrc",
+		then:  "rescue", want: "restored: worktree, restored: branch, restored: stash",
+	},
+	{name: "a conflict comes back", steps: "commit_edit 3 mine; upstream commit_edit 3 theirs; write src/g dirty; merge origin/main", then: "save", want: "saves restored"},
+	{
+		name:  "secrets that are on no list stay",
+		steps: "unlisted acme .json; stash -u; unlisted .acme /auth.py; unlisted src/acme .cfg; unlisted_key; write f.py new",
+		then:  "save", want: "unlisted secrets kept here, saves restored",
+	},
 	{name: "an annotated tag", steps: "tag -m note v2", flag: "--live", want: "check unconverged"},
-	{name: "a container's tree beside a bare clone", steps: "@ws go_bare; @beside write other new; @beside contain", then: "save", want: "reason out-of-sight"},
+	{name: "a container's tree beside a bare clone", steps: "@ws go_bare; @beside write other.py new; @beside contain", then: "save", want: "reason out-of-sight"},
 	{
 		name:  "a rebase over a file that came back",
 		steps: "commit_move src/g; commit_edit 3 one; upstream commit src/g two; rebase_merge",

@@ -114,6 +114,10 @@ func (inv *inventory) readNestedClone(w *world, dir string, around *tree) *tree 
 	return t
 }
 
+func (inv *inventory) hasNestedClone() bool {
+	return slices.ContainsFunc(inv.trees, func(t *tree) bool { return t.around != nil })
+}
+
 // readTips lists whatever reaches commits. It returns the commits of the tracking refs
 // that came from the forge, and of those of other remotes.
 func (inv *inventory) readTips(w *world) (tracking, private []string) {

@@ -59,6 +59,7 @@ func (w *world) try(t failer, s sequence, counts tally) {
 		counts["step "+result]++
 	}
 	counts["sequences"]++
+	w.requireNoUnlistedSecret()
 	inv := w.takeInventory()
 	checked, judged := w.ask("check", s.flag), w.ask("removable", s.flag, s.scope)
 	w.checkConverged(inv, checked)
@@ -75,13 +76,12 @@ func (w *world) try(t failer, s sequence, counts tally) {
 		inv, judged = w.takeInventory(), w.ask("removable", s.flag)
 	case move == "remedy" && atRisk:
 		w.applyRemedies(inv, checked, counts)
-		inv, judged = w.takeInventory(), w.ask("removable", s.flag, s.scope)
+		judged = w.ask("removable", s.flag, s.scope)
 	case move == "save" && atRisk:
 		w.save(inv, checked, counts)
 		judged = w.ask("removable", s.flag, s.scope)
-	case move == "rescue" && atRisk && !slices.ContainsFunc(inv.trees, func(t *tree) bool { return t.around != nil }):
-		counts["working trees restored"] += w.roundTrip(inv, checked, s.flag)
-		counts["rescues restored"]++
+	case move == "rescue" && atRisk && !inv.hasNestedClone():
+		w.rescue(inv, checked, counts)
 	}
 	if lost := w.deleteRemovable(inv, judged); len(lost) > 0 {
 		w.Fatalf("deleting what is removable lost: %q", lost)

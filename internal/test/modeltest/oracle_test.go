@@ -87,7 +87,7 @@ func (w *world) missing(inv *inventory, elsewhere history, r report) []item {
 	})
 }
 
-// withoutConflicts leaves out the sides of a conflict, which no commit can hold.
+// withoutConflicts leaves out the sides of a conflict, which a rescue keeps under other paths.
 // The file with the markers is still counted.
 func withoutConflicts(items []item) []item {
 	return slices.DeleteFunc(items, func(i item) bool { return i.kind == conflict })

@@ -35,8 +35,8 @@ type reason struct {
 }
 
 type holding struct {
-	Kind, Name, Disposition, Code, Message, Remedy, LeftOut, Commit, Directory string
-	Waived                                                                     bool
+	Kind, Name, Disposition, Code, Message, Remedy, Commit, Site, Submodule string
+	Waived                                                                  bool
 }
 
 func (h holding) atRisk() bool {

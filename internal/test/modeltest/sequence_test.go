@@ -18,6 +18,7 @@ type sequence struct {
 	// flag is given to every reading, and scope to removable.
 	flag, scope string
 	// then is the move that follows: nothing, "remedy", "rescue", "save", "race SITE VERB" or "clean FLAG...".
+	// A rescue and a save are followed by a restore.
 	then string
 	// ending follows a clean: "undo", "empty" or "empty each".
 	ending string
@@ -67,7 +68,7 @@ var episodes = []episode{
 	{2, "@login commit FILE TEXT; cherry_pick (login|login|BRANCH); (|push|rebase_merge)"},
 	{2, "(|edit LINE TEXT); (rebase|merge origin/main|merge BRANCH)"},
 	{1, "commit_edit LINE TEXT; upstream commit_edit LINE TEXT; (|push); (|write src/g TEXT); (rebase|merge origin/main)"},
-	{3, "ignore (scratch|'*.log'|f|src); (|write scratch/plan TEXT|write run.log TEXT)"},
+	{3, "ignore (scratch|'*.log'|f.py|src); (|write scratch/plan TEXT|write run.log TEXT)"},
 	{2, "write SECRET (TEXT|shared)"},
 	{2, "@ws write SECRET TEXT; copy SECRET; (||write SECRET TEXT|@ws unlink SECRET)"},
 	{4, "build (node_modules/x/index.js|src/node_modules/y|dist/out)"},
@@ -77,6 +78,7 @@ var episodes = []episode{
 	{2, "secret KEY; stage KEY; (|write KEY TEXT|stash push|commit_staged); (|write other TEXT|commit other TEXT)"},
 	{2, "token FILE; stage FILE; (|write FILE TEXT|stash push|commit_staged); (|commit FILE TEXT)"},
 	{1, "secret KEY; stash -u"},
+	{5, "(unlisted UNLISTED|unlisted UNLISTED|unlisted_key); (|write FILE TEXT); (||stash -u)"},
 	{1, "secret SECRET; (|stash_ignored SECRET)"},
 	{5, "commit_edit LINE TEXT; (|commit_edit 7 TEXT|commit_edit LINE TEXT); upstream commit_edit (1|13|20) TEXT; LAND"},
 	{2, "commit_edit LINE TEXT; (|commit other TEXT); upstream commit_move notes; LAND"},
@@ -99,12 +101,14 @@ var episodes = []episode{
 
 var (
 	sites    = []string{"a", "a", "a", "a", "nested", "nested", "ws", "ws", "unignored", "beside", "login", "dist"}
-	files    = []string{"f", "f", "src/g", "src/h", "scratch/plan", "'naïve name'"}
+	files    = []string{"f.py", "f.py", "src/g", "src/h.py", "scratch/plan", "'naïve name.py'"}
 	lines    = []string{"3", "4", "10", "17"}
 	branches = []string{"a", "a", "topic", "nested", "main"}
 	secrets  = []string{".env", ".env", "src/local.env", ".claude/worktrees/notes.md"}
 	// keys are likely secrets by their names, and are not ignored.
 	keys = []string{".env.local", "src/id_rsa", "deploy.pem", ".npmrc", "prod.tfvars"}
+	// unlisted are the beginnings and the ends of names that are on no list of secrets.
+	unlisted = []string{"acme .json", "acme -prod", "acme .py~", "src/acme .cfg", ".acme /auth.py", "acme /dump.sql"}
 )
 
 // pick draws evenly. Rapid's integers favour small values, which would undo the weights.
@@ -132,7 +136,7 @@ var anEpisode = rapid.Custom(func(t *rapid.T) []string {
 	}
 	text = strings.NewReplacer(
 		"FILE", pick(t, files...), "LINE", pick(t, lines...), "BRANCH", pick(t, branches...), "SECRET", pick(t, secrets...),
-		"KEY", pick(t, keys...), "LAND", pick(t, "squash", "squash", "rebase_merge"),
+		"KEY", pick(t, keys...), "UNLISTED", pick(t, unlisted...), "LAND", pick(t, "squash", "squash", "rebase_merge"),
 	).Replace(text)
 	return stepsAt(site, text)
 })

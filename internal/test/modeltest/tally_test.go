@@ -45,7 +45,8 @@ func (c tally) requireVariety(t *testing.T) {
 		"check converged", "check unconverged", "kept", "deleted: clone", "deleted: worktree", "deleted: registration",
 		"deleted by content", "deleted with files set aside", "deleted with container paths", "deleted nested",
 		"reason uncommitted", "reason ignored", "reason unpushed", "reason squashed", "reason stash",
-		"trees known to be clean and pushed", "remedies run", "working trees restored",
+		"trees known to be clean and pushed", "remedies run", "rescues restored", "saves restored",
+		"restored: worktree", "restored: branch", "restored: stash", "unlisted secrets kept here",
 		"saves", "undos", "trashes emptied", "readings in a race",
 	} {
 		if c[class] == 0 {

@@ -94,6 +94,10 @@ do_venv() { do_build .venv/lib/m.py && printf 'home = /usr/bin\n# rebuildable\n'
 # The oracle finds a secret by its mark. The first is one by its file's name, the second by its content.
 do_secret() { do_write "$1" "marked-$clock"; }
 do_token() { do_write "$1" "ghp_MarkedAbCdEfGhIjKlMnOpQrSt$clock"; }
+# These two write secrets that no list knows: one in a file of such a name, and one of such a format in a source file.
+# Their paths have "acme" in them, and no step shows them to git. do_unlisted PREFIX SUFFIX
+do_unlisted() { do_write "$1$clock$2" "unlisted-$clock"; }
+do_unlisted_key() { do_write "src/acme$clock.py" "client = connect('Zq7Xk2Vw9Rt4""Jn8Bc3Lp5Hd$clock')"; }
 # do_move renames the long file, or the short one.
 do_move() { mkdir -p moved && git mv "$1" moved/; }
 do_copy() { room "$1" && cp "$CLONE/$1" "$1"; }
@@ -114,7 +118,7 @@ do_commit() { do_write "$1" "$2" && git add -f -- "$1" && git commit -q -m "writ
 do_commit_edit() { do_edit "$1" "$2" && git commit -q -m "edit line $1" "$long"; }
 do_commit_move() { do_move "$1" && git commit -q -m "move $1"; }
 do_commit_staged() { git commit -q -m "what is staged"; }
-do_commit_all() { git add -A -- . ':!.worktrees' ':(exclude,glob)**/tools' && git commit -q -m everything; }
+do_commit_all() { git add -A -- . ':!.worktrees' ':(exclude,glob)**/tools' ':!*acme*' && git commit -q -m everything; }
 do_commit_empty() { git commit -q --allow-empty -m "only a message"; }
 do_amend() { git commit -q -a --amend -m amended; }
 do_reset() { git reset -q "--$1" HEAD~; }
