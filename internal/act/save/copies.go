@@ -48,8 +48,7 @@ func (s *store) holdCopies(ctx context.Context, candidates []*candidate) error {
 			continue
 		}
 		for _, original := range private.bySize[c.content.size] {
-			// An ignored app.py~ or app.py.orig is a backup of app.py.
-			if strings.HasPrefix(original.name, c.name) {
+			if isBackup(original.name, c.name) {
 				continue
 			}
 			if original.id == "" {
@@ -61,6 +60,13 @@ func (s *store) holdCopies(ctx context.Context, candidates []*candidate) error {
 		}
 	}
 	return nil
+}
+
+// isBackup reports whether a file is named as editors and patch name a backup of another, such as app.py~ of app.py.
+// Any other ending, as in config.yml.prod, may mark the original.
+func isBackup(name, of string) bool {
+	ending, found := strings.CutPrefix(name, of)
+	return found && (strings.HasSuffix(ending, "~") || slices.Contains([]string{"", ".orig", ".bak", ".backup", ".old", ".save"}, ending))
 }
 
 // isTemplate reports whether a file is named like one that people commit for others to copy, such as .env.example.

@@ -29,8 +29,6 @@ type workingTree struct {
 	changes []finding.Change
 	// filters has the driver of each path that has one.
 	filters map[string]string
-	// rules has the blob of each .gitignore in HEAD.
-	rules map[string]string
 	// batch is what was screened for the plan, and versions has its candidates by their paths.
 	batch    *batch
 	versions map[string][]*candidate
@@ -94,7 +92,6 @@ func (s *store) screenFiles(ctx context.Context, w *workingTree, committed map[s
 	if err := w.findFilters(ctx, s.CommonDir); err != nil {
 		return err
 	}
-	w.rules = rulesAmong(committed)
 	w.gather(committed)
 	w.batch.whyIgnored = func(ctx context.Context, names []string) (map[string]string, error) {
 		return s.whyIgnoredOnDisk(ctx, w, names)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -32,11 +33,11 @@ type prePushHook struct {
 // askHook fails the jobs that the pre-push hook refuses, and those that would publish a refused branch's commits.
 func (s *store) askHook(ctx context.Context, d *destination, now map[string]string, found screening) error {
 	jobs := d.pending()
-	path, err := s.findHook(ctx)
+	tree, path, err := s.findHook(ctx, jobs)
 	if err != nil || path == "" || len(jobs) == 0 {
 		return err
 	}
-	hook := prePushHook{s.git, path, d, now}
+	hook := prePushHook{tree, path, d, now}
 	verdict := hook.run(ctx, jobs)
 	if !errors.As(verdict, new(*git.Failure)) {
 		return verdict
@@ -66,13 +67,34 @@ func (s *store) askHook(ctx context.Context, d *destination, now map[string]stri
 
 const keepPrivately = " (to keep the work without publishing it, run converge-gate rescue)"
 
-// findHook returns the path of the pre-push hook, or "" if git would run none.
-func (s *store) findHook(ctx context.Context) (string, error) {
-	path, err := s.git.Text(ctx, git.Call{Op: git.FindPrePushHook})
+// findHook returns the pre-push hook and where it runs. The path is "" if git would run none. A relative core.hooksPath
+// starts in the working tree of the push. So if the main one has no hook there, that of a job's worktree counts.
+func (s *store) findHook(ctx context.Context, jobs []*job) (tree git.Repository, path string, err error) {
+	path, err = hookIn(ctx, s.git)
+	if err != nil || path != "" || s.config.Get("core", "", "hookspath") == "" {
+		return s.git, path, err
+	}
+	for _, tree = range s.screener.private.trees {
+		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.holding.GitDir == tree.GitDir }) {
+			continue
+		}
+		if tree, err = trusted(ctx, tree); err != nil {
+			return tree, "", err
+		}
+		if path, err = hookIn(ctx, tree); err != nil || path != "" {
+			break
+		}
+	}
+	return tree, path, err
+}
+
+// hookIn returns the path of the pre-push hook that git would run in a working tree, or "".
+func hookIn(ctx context.Context, tree git.Repository) (string, error) {
+	path, err := tree.Text(ctx, git.Call{Op: git.FindPrePushHook})
 	if err != nil {
 		return "", err
 	}
-	path = paths.From(cmp.Or(s.git.WorkTree, s.git.GitDir), path)
+	path = paths.From(cmp.Or(tree.WorkTree, tree.GitDir), path)
 	names, onWindows := []string{path}, runtime.GOOS == "windows"
 	if onWindows {
 		names = append(names, path+".exe")

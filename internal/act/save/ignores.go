@@ -3,8 +3,6 @@ package save
 import (
 	"context"
 	"errors"
-	"io"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,7 +12,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
-	"github.com/converge-gate/converge-gate/internal/rules/finding"
+	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
 const ignoreFile = ".gitignore"
@@ -29,23 +27,22 @@ func (s *store) whyIgnoredOnDisk(ctx context.Context, w *workingTree, names []st
 	if err := blameEnvironment(ctx, w.git, why, names); err != nil {
 		return nil, err
 	}
-	hidesUntracked := len(w.config.All("status", "", "showuntrackedfiles")) > 0 &&
-		!slices.Contains([]string{"normal", "all"}, w.config.Get("status", "", "showuntrackedfiles")) &&
-		!w.config.Bool("status", "", "showuntrackedfiles")
+	blame(why, names, whyAllAreHidden(w.config, w.git.WorkTree))
+	return why, s.blameDefaultBranches(ctx, why, names)
+}
+
+// whyAllAreHidden says why no untracked file of a working tree is meant for git, or returns "".
+func whyAllAreHidden(config parse.Config, top string) string {
+	hidesUntracked := len(config.All("status", "", "showuntrackedfiles")) > 0 &&
+		!slices.Contains([]string{"normal", "all"}, config.Get("status", "", "showuntrackedfiles")) &&
+		!config.Bool("status", "", "showuntrackedfiles")
 	switch {
 	case hidesUntracked:
-		blame(why, names, "untracked, which status.showUntrackedFiles hides")
-	case isHome(w.git.WorkTree):
-		blame(why, names, "untracked in a home directory")
-	default:
-		// Git has applied HEAD's rules already, unless they were edited.
-		applied := w.rules
-		if slices.ContainsFunc(w.changes, func(c finding.Change) bool { return path.Base(c.Name) == ignoreFile }) {
-			applied = nil
-		}
-		return why, s.blameDefaultBranches(ctx, why, names, applied)
+		return "untracked, which status.showUntrackedFiles hides"
+	case isHome(top):
+		return "untracked in a home directory"
 	}
-	return why, nil
+	return ""
 }
 
 func isHome(dir string) bool {
@@ -68,13 +65,12 @@ func (s *store) whyIgnoredInStash(ctx context.Context, rules map[string]string, 
 		if err := blameEnvironment(ctx, tree, why, names); err != nil {
 			return nil, err
 		}
+		blame(why, names, whyAllAreHidden(s.config, tree.WorkTree))
 	}
-	ignored, err := s.ignoredUnder(ctx, rules, names)
-	if err != nil {
+	if err := s.blameRules(ctx, why, names, rules, "ignored when it was stashed"); err != nil {
 		return nil, err
 	}
-	blame(why, ignored, "ignored when it was stashed")
-	return why, s.blameDefaultBranches(ctx, why, names, rules)
+	return why, s.blameDefaultBranches(ctx, why, names)
 }
 
 // blame gives a cause to the names that have none yet.
@@ -86,20 +82,16 @@ func blame(why map[string]string, names []string, cause string) {
 	}
 }
 
-// blameDefaultBranches adds the names that a remote's default branch ignores, unless it has just the rules that were applied already.
-func (s *store) blameDefaultBranches(ctx context.Context, why map[string]string, names []string, applied map[string]string) error {
+// blameDefaultBranches adds the names that a remote's default branch ignores. The working tree's
+// rules do not stand in for those even on that branch, since a .gitignore on disk may have been edited.
+func (s *store) blameDefaultBranches(ctx context.Context, why map[string]string, names []string) error {
 	if err := s.findDefaultRules(ctx); err != nil {
 		return err
 	}
 	for _, rules := range s.screener.defaultRules {
-		if len(rules) == 0 || maps.Equal(rules, applied) {
-			continue
-		}
-		ignored, err := s.ignoredUnder(ctx, rules, names)
-		if err != nil {
+		if err := s.blameRules(ctx, why, names, rules, "untracked, and the default branch ignores it"); err != nil {
 			return err
 		}
-		blame(why, ignored, "untracked, and the default branch ignores it")
 	}
 	return nil
 }
@@ -113,15 +105,28 @@ func (s *store) findDefaultRules(ctx context.Context) error {
 		if remote.DefaultBranch == "" {
 			continue
 		}
-		files, err := s.filesOf(ctx, "refs/remotes/"+remote.Name+"/"+remote.DefaultBranch)
-		// Git fails for a branch that was never fetched, and for one whose trees a partial clone lacks.
-		if err != nil && !errors.As(err, new(*git.Failure)) {
+		rules, err := s.rulesOn(ctx, "refs/remotes/"+remote.Name+"/"+remote.DefaultBranch)
+		if err != nil {
 			return err
 		}
-		found = append(found, rulesAmong(files))
+		found = append(found, rules)
 	}
 	s.screener.defaultRules = found
 	return nil
+}
+
+// rulesOn returns the blob of each .gitignore on a branch. A branch that was never fetched has none.
+func (s *store) rulesOn(ctx context.Context, ref string) (map[string]string, error) {
+	files, err := s.filesOf(ctx, ref)
+	if !errors.As(err, new(*git.Failure)) {
+		return rulesAmong(files), err
+	}
+	fetched, err := s.git.Text(ctx, git.Call{Op: git.ListNamedRefs, Revisions: []string{ref}})
+	if err != nil || fetched == "" {
+		return nil, err
+	}
+	// A partial clone may lack the branch's trees. That counts as lacking the rules at its top.
+	return map[string]string{ignoreFile: ""}, nil
 }
 
 // rulesAmong returns the blob of each .gitignore among a commit's files.
@@ -135,44 +140,58 @@ func rulesAmong(files map[string]parse.Content) map[string]string {
 	return rules
 }
 
-// ignoredUnder returns the names that some .gitignore files would ignore. Git reads
-// such rules only from a working tree, so they are written to a temporary directory.
-func (s *store) ignoredUnder(ctx context.Context, rules map[string]string, names []string) ([]string, error) {
-	var files []*candidate
-	for name, id := range rules {
-		if filepath.IsLocal(name) {
-			files = append(files, &candidate{name: name, id: id})
+// blameRules gives a cause to the names that some .gitignore files would ignore.
+// If a partial clone lacks one of those, all the names under its directory stay.
+func (s *store) blameRules(ctx context.Context, why map[string]string, names []string, rules map[string]string, cause string) error {
+	texts := map[string][]byte{}
+	for file, id := range rules {
+		dir := path.Dir(file)
+		under := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return dir != "." && !paths.Within(dir, name) })
+		if len(under) == 0 || !filepath.IsLocal(file) {
+			continue
+		}
+		// Each is read alone, since some versions of git give up at the first object that they would have to download.
+		if id == "" || s.git.Read(ctx, []string{id}, func(_ string, text []byte) { texts[file] = text }) != nil {
+			blame(why, under, "untracked, and the rules that may ignore it could not be read, as in a partial clone")
 		}
 	}
-	if _, err := s.measure(ctx, files); err != nil {
-		return nil, err
+	if len(texts) == 0 {
+		return nil
 	}
-	files = slices.DeleteFunc(files, func(c *candidate) bool { return c.size == 0 }) // it is empty, or a partial clone lacks it
+	ignored, err := s.ignoredUnder(ctx, texts, names)
+	blame(why, ignored, cause)
+	return err
+}
+
+// ignoredUnder returns the names that some .gitignore files, given by their paths, would ignore.
+// Git reads such rules only from a working tree, so they are written to a temporary directory.
+func (s *store) ignoredUnder(ctx context.Context, texts map[string][]byte, names []string) ([]string, error) {
 	dir, err := os.MkdirTemp("", "converge-gate-ignore-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	var ids []string
-	for _, file := range files {
-		ids = append(ids, file.id)
-	}
-	err = s.git.Stream(ctx, ids, func(_ string, from io.Reader) error {
-		name := filepath.Join(dir, files[0].name)
-		files = files[1:]
-		text, err := io.ReadAll(from)
-		if err != nil {
-			return err
-		}
+	for file, text := range texts {
+		name := filepath.Join(dir, file)
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			return err
+			return nil, err
 		}
-		return os.WriteFile(name, text, 0o600)
-	})
-	if err != nil {
-		return nil, err
+		if err := os.WriteFile(name, text, 0o600); err != nil {
+			return nil, err
+		}
 	}
 	return ignoredAmong(ctx, git.Repository{Runner: s.options.Git, GitDir: s.CommonDir, WorkTree: dir}, git.ListIgnored, names)
+}
+
+// blameEnvironment adds the untracked files that the caller's own git ignores through config in its
+// environment, such as GIT_CONFIG_KEY_0=core.excludesFile. A reading never sees that config, so it lists them.
+func blameEnvironment(ctx context.Context, tree git.Repository, why map[string]string, names []string) error {
+	if !git.CallerMayIgnore() {
+		return nil
+	}
+	ignored, err := ignoredAmong(ctx, tree, git.ListIgnoredByCaller, names)
+	blame(why, ignored, "ignored through git config in the environment")
+	return err
 }
 
 func ignoredAmong(ctx context.Context, tree git.Repository, op git.Op, names []string) ([]string, error) {

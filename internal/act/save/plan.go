@@ -2,6 +2,7 @@ package save
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"strings"
 
@@ -43,13 +44,18 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, selection Selectio
 	all := jobsOf(found, selected)
 	jobs := map[string][]*job{}
 	for _, j := range all {
-		jobs[j.holding.ID.CommonDir] = append(jobs[j.holding.ID.CommonDir], j)
+		// Two readings may cover one repository, each for other worktrees of it.
+		key := checkpointKey{j.holding.ID.CommonDir, j.holding.Saving.Leaf}
+		if planner, taken := p.plannedBy[key]; !taken || planner == out {
+			p.plannedBy[key] = out
+			jobs[key.commonDir] = append(jobs[key.commonDir], j)
+		}
 	}
 	// The clone comes last in a reading, and first in a plan.
 	for _, repo := range slices.Backward(found.Stores) {
-		planned := slices.ContainsFunc(p.stores, func(s *store) bool { return s.CommonDir == repo.CommonDir })
-		if len(jobs[repo.CommonDir]) > 0 && !planned {
+		if len(jobs[repo.CommonDir]) > 0 {
 			s := newStore(repo, found.Report.Repository, p.options, out)
+			s.seed = p.seedOf(repo.CommonDir)
 			s.screener = newScreener(found, repo, p.options.Git)
 			p.stores = append(p.stores, s)
 			s.plan(ctx, jobs[repo.CommonDir])
@@ -57,6 +63,24 @@ func (p *Plan) Add(ctx context.Context, found reading.Result, selection Selectio
 	}
 	out.Stays = append(out.Stays, otherStays(found, selected, all)...)
 	out.noteIgnored(found.Findings, selected.hasSite)
+	if len(out.Checkpoints)+len(out.Stays) == 0 {
+		for _, repo := range found.Stores {
+			newStore(repo, found.Report.Repository, p.options, out).noteLostTracking(ctx)
+		}
+	}
+}
+
+// A checkpointKey tells one checkpoint from all others of a plan.
+type checkpointKey struct{ commonDir, leaf string }
+
+// seedOf returns the seed that the plan has for a repository already, or else a new one.
+func (p *Plan) seedOf(commonDir string) string {
+	for _, s := range p.stores {
+		if s.CommonDir == commonDir {
+			return s.seed
+		}
+	}
+	return rand.Text() + "\n"
 }
 
 // plan keeps the jobs that may go ahead, and says why each of the others stays.

@@ -51,6 +51,8 @@ type Plan struct {
 	Result
 	options Options
 	stores  []*store
+	// plannedBy has the reading that first selected each piece of work.
+	plannedBy map[checkpointKey]*Repository
 }
 
 // NewPlan returns an empty plan. An error means that the options were refused.
@@ -61,7 +63,8 @@ func NewPlan(o Options) (*Plan, error) {
 		}
 	}
 	scan.Prepare() // the scanner loads its rules while the caller makes a reading
-	return &Plan{Result: Result{Schema: Schema, Repositories: []*Repository{}, OnlyNew: o.OnlyNew}, options: o}, nil
+	result := Result{Schema: Schema, Repositories: []*Repository{}, OnlyNew: o.OnlyNew}
+	return &Plan{Result: result, options: o, plannedBy: map[checkpointKey]*Repository{}}, nil
 }
 
 // AddUnread records a place that could not be read, and so may hold work.

@@ -128,8 +128,13 @@ func (s *store) screenWrites(ctx context.Context, found screening, span, commits
 	var batches []*batch
 	for _, diff := range diffs {
 		b := batchOf(diff, origins[diff.Commit], outgoing)
-		if entry := entryOf[diff.Commit]; entry != "" {
-			if err := s.surroundStashed(ctx, b, diff, entry); err != nil {
+		around := entryOf[diff.Commit]
+		if s.options.OnlyNew && origins[diff.Commit] == tracked {
+			around = found.parents[diff.Commit][0]
+			b.untrackNewFiles()
+		}
+		if around != "" {
+			if err := s.surroundStashed(ctx, b, diff, around); err != nil {
 				return err
 			}
 		}
@@ -155,7 +160,7 @@ func (s *store) screenWrites(ctx context.Context, found screening, span, commits
 func (found screening) stashParts(subjects map[string]string) (origins map[string]origin, entryOf map[string]string) {
 	origins, entryOf = map[string]origin{}, map[string]string{}
 	for id, parents := range found.parents {
-		if len(parents) > 1 && strings.HasPrefix(subjects[parents[1]], "index on ") {
+		if len(parents) > 1 && len(found.parents[parents[1]]) == 1 && strings.HasPrefix(subjects[parents[1]], "index on ") {
 			origins[id], origins[parents[1]] = tracked, tracked
 		}
 		if len(parents) == 3 && strings.HasPrefix(subjects[parents[2]], "untracked files on ") {
@@ -185,9 +190,19 @@ func batchOf(diff parse.Diff, from origin, outgoing map[string]bool) *batch {
 	return b
 }
 
+// untrackNewFiles is for a stash entry under --since, where a file that was only staged counts as untracked.
+func (b *batch) untrackNewFiles() {
+	for _, c := range b.candidates {
+		if c.before == "" {
+			c.origin = untracked
+		}
+	}
+}
+
 // surroundStashed tells the batch of a stash entry's untracked files what was tracked and what was ignored then.
-func (s *store) surroundStashed(ctx context.Context, b *batch, diff parse.Diff, entry string) error {
-	files, err := s.filesOf(ctx, entry)
+// Around is the commit that has the tracked files.
+func (s *store) surroundStashed(ctx context.Context, b *batch, diff parse.Diff, around string) error {
+	files, err := s.filesOf(ctx, around)
 	if err != nil {
 		return err
 	}

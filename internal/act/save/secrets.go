@@ -9,13 +9,23 @@ import (
 	"github.com/converge-gate/converge-gate/internal/secret/scan"
 )
 
+const decrypted = likelySecret + "it was encrypted, and this version is not"
+
 // judgeSecrets holds back the candidates whose content is private. Present has the sizes of the objects that are here.
 func (s *store) judgeSecrets(ctx context.Context, batches []*batch, present map[string]int64) error {
 	var all []*candidate
 	suspects := map[*batch][]*candidate{}
 	for _, b := range batches {
+		stagedEncrypted := map[string]bool{}
 		for _, c := range b.open() {
+			if c.file == "" && c.content.encrypted {
+				stagedEncrypted[c.name] = true // a file comes after its staged versions
+			}
 			if s.options.namesExactly(c.name) || b.isCommittedAlready(c) {
+				continue
+			}
+			if stagedEncrypted[c.name] && c.isPlain() {
+				c.why = decrypted
 				continue
 			}
 			all = append(all, c)
@@ -114,6 +124,11 @@ func (s *store) dropObjectIDs(ctx context.Context, found map[*candidate]scan.Sec
 	return err
 }
 
+// isPlain reports whether a candidate has content that would be pushed without encryption.
+func (c *candidate) isPlain() bool {
+	return !c.content.encrypted && !c.content.blank && !c.awaitsFilter()
+}
+
 // holdDecrypted holds back a file whose committed version is encrypted while this one is not, as after "ansible-vault decrypt".
 func (s *store) holdDecrypted(ctx context.Context, candidates []*candidate, present map[string]int64) error {
 	wasEncrypted := s.screener.wasEncrypted
@@ -121,7 +136,7 @@ func (s *store) holdDecrypted(ctx context.Context, candidates []*candidate, pres
 	var unread []string
 	for _, c := range candidates {
 		size, isHere := present[c.before]
-		if c.why != "" || !isHere || size > largestFile || c.content.encrypted || c.content.blank || c.awaitsFilter() {
+		if c.why != "" || !isHere || size > largestFile || !c.isPlain() {
 			continue
 		}
 		plain = append(plain, c)
@@ -134,7 +149,7 @@ func (s *store) holdDecrypted(ctx context.Context, candidates []*candidate, pres
 	})
 	for _, c := range plain {
 		if wasEncrypted[c.before] {
-			c.why = likelySecret + "it was encrypted, and this version is not"
+			c.why = decrypted
 		}
 	}
 	return err

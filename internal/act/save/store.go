@@ -3,7 +3,6 @@ package save
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -75,8 +74,8 @@ func (s *store) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.shallow = slices.DeleteFunc(strings.Fields(shallow), func(id string) bool { return !parse.IsID(id) })
-	s.seed, err = readIfThere(s.CommonDir + "/" + seedFile)
-	s.seed = cmp.Or(s.seed, rand.Text()+"\n")
+	kept, err := readIfThere(s.CommonDir + "/" + seedFile)
+	s.seed = cmp.Or(kept, s.seed)
 	return err
 }
 
