@@ -3,6 +3,7 @@ package rescue
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/reading"
@@ -91,8 +92,12 @@ func (x *checkout) listOmissions() {
 		case verdict.Ignored:
 			if reason.Tag != verdict.Precious && x.wipe == nil {
 				x.result.LeftOut = append(x.result.LeftOut, o)
+				continue
 			}
-			continue
+			// The files of a worktree that clean removed have the code and the tags of ignored files, but are not saved.
+			if !strings.HasSuffix(reason.Summary, " in the trash") {
+				continue
+			}
 		case verdict.Unaccounted:
 			if x.wipe != nil && reason.Submodule == "" && x.wipe.checkouts[x.siteDir(reason.Site)] {
 				continue // another repository, which is rescued by itself
@@ -100,12 +105,21 @@ func (x *checkout) listOmissions() {
 		case verdict.InProgress:
 			o.Message += "; its files and commits are saved, but not the steps that remain"
 		}
-		if reason.Waived {
+		if x.mayLeaveOut(reason) {
 			x.result.LeftOut = append(x.result.LeftOut, o)
 		} else {
 			x.result.NotSaved = append(x.result.NotSaved, o)
 		}
 	}
+}
+
+// mayLeaveOut reports whether a waiver excuses a reason. Check waives some by default because it deletes
+// nothing, such as an ignored directory with a broken .git. Before a wipe that holds only for work that has landed.
+func (x *checkout) mayLeaveOut(reason verdict.Reason) bool {
+	if x.wipe == nil || reason.Code == verdict.Squashed {
+		return reason.Waived
+	}
+	return reason.Waived && slices.ContainsFunc(reason.WaivedBy, func(w verdict.Waiver) bool { return w.Source != verdict.ByDefault })
 }
 
 // siteDir returns the real path of a site, given its name in the report.

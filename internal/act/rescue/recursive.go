@@ -38,6 +38,7 @@ func WriteAll(ctx context.Context, search finding.Search, read reading.Options, 
 		return Result{}, err
 	}
 	repositories := x.planAll(ctx, checkouts)
+	x.wipe.moveBareOutOfTrees(repositories)
 	x.listLooseFiles(ctx, checkouts)
 	if len(search.Repositories) == 0 && x.result.Complete() {
 		x.notInRepository(search.Dir, verdict.GitRefused, "there is no repository under it")

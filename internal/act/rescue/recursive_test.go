@@ -11,6 +11,8 @@ import (
 
 const (
 	rescueAll = `"$GATE" rescue --no-transcript --recursive "$ROOT/repos" --out "$ROOT/out"`
+	// andRemoveIt follows a rescue, and makes room for the next.
+	andRemoveIt = `; code=$?; rm -r "$ROOT/out"; exit $code`
 	// restoreAll restores in the empty directory $ROOT/new, with the old disk out of reach.
 	restoreAll = `cd "$ROOT"; mkdir -p new; mv repos wiped; (cd new && "$GATE" restore --yes ../out); code=$?; mv wiped repos; exit $code`
 
@@ -88,10 +90,33 @@ func TestABranchOnlyATrackingRefHasDoesNotComeBackAsPushed(t *testing.T) {
 func TestFilesInNoRepositoryAreNamedAndNotCopied(t *testing.T) {
 	x := start(t, `cd "$ROOT/repos"; mkdir -p cache/uv papers; touch .DS_Store papers/Thumbs.db cache/uv/.git cache/blob
 		echo 'Signature: 8a477f597d28d172789f06886806bc55' >cache/CACHEDIR.TAG`)
-	x.command(rescueAll+`; code=$?; rm -r "$ROOT/out"; exit $code`, 0, "complete: ")
+	x.command(rescueAll+andRemoveIt, 0, "complete: ")
 	x.In(x.Root, `echo x >repos/papers/thesis.tex`)
 	x.command(rescueAll, 3, "papers/thesis.tex")
 	x.same("the rescue", "RESTORE.md\nmanifest.json\nrepository-ws.bundle", x.In(x.out, "LC_ALL=C ls"))
+}
+
+func TestAnIgnoredDirectoryWithABrokenGitFileIsNotPassedOver(t *testing.T) {
+	x := start(t, `cd "$CLONE"; ignore scratch/; mkdir -p scratch/old; echo x >scratch/old/draft`)
+	x.command(rescueAll+andRemoveIt, 0, "complete: ")
+	x.In(x.Clone, `echo 'gitdir: /nowhere' >scratch/old/.git`)
+	x.command(rescueAll+andRemoveIt, 3, "scratch/old")
+	x.command(rescueAll+" --allow unaccounted", 0, "Left out on purpose")
+}
+
+func TestIgnoredFilesInTheTrashAreNotTakenForSaved(t *testing.T) {
+	x := start(t, `echo KEY=1 >.env; echo KEY=2 >"$CLONE/.env"`)
+	x.command(`cd "$CLONE"; "$GATE" clean --yes --min-idle 0 --allow ignored "$TREE"`, 0, "Moves to the trash")
+	x.command(rescueAll+andRemoveIt, 3, "in the trash")
+	x.command(`"$GATE" undo --yes -C "$CLONE"`, 0, "")
+	x.handOver("ws", worktreeA)
+}
+
+func TestABareRepositoryInAWorkingTreeComesBack(t *testing.T) {
+	x := start(t, `cd "$CLONE"; ignore scratch/; git init -q "$ROOT/source"; (cd "$ROOT/source"; commit only 1)
+		git clone -q --bare "$ROOT/source" scratch/kept.git; rm -rf "$ROOT/source"`)
+	x.handOver()
+	x.same("its commit", "1", x.In(x.Root+"/new/rescued/kept-git", `git show HEAD:only`))
 }
 
 func TestARecursiveRescueIsRefusedOrFailsClearly(t *testing.T) {

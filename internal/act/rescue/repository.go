@@ -88,8 +88,11 @@ func (repo *repository) open(ctx context.Context) (err error) {
 	if repo.config, err = ask(ctx, repo, probe.Question{Op: probe.Config}, parse.ReadConfig); err != nil {
 		return err
 	}
-	// Without its refs the bundle is only larger, so a broken one stops nothing.
-	refs, _ := ask(ctx, repo, probe.Question{Op: probe.Refs}, parse.Refs)
+	// Without its refs the bundle of a plain rescue is only larger. That of a recursive one lacks branches.
+	refs, err := ask(ctx, repo, probe.Question{Op: probe.Refs}, parse.Refs)
+	if err != nil && repo.wipe != nil {
+		repo.notSaved(repo.site, "its branches and tags could not be listed: "+err.Error())
+	}
 	repo.checkoutRefs = map[string]parse.Ref{}
 	for _, r := range refs {
 		repo.checkoutRefs[r.Name] = r

@@ -45,7 +45,7 @@ func newWipe(search finding.Search) *wipe {
 //
 // If ~/src is itself a checkout, all its paths start with src/.
 func (w *wipe) place(dir string) string {
-	if rel, inside := paths.Rel(w.dir, dir); inside && isPlain(rel) {
+	if rel, inside := paths.Rel(w.dir, dir); inside && isPlain(rel) && w.moved[dir] == "" {
 		if w.checkouts[w.dir] {
 			return path.Join(plainName(path.Base(w.dir)), rel)
 		}
@@ -56,8 +56,31 @@ func (w *wipe) place(dir string) string {
 			return path.Join(w.moved[above], rel)
 		}
 	}
-	w.moved[dir] = "rescued/" + w.taken.take(path.Base(dir))
+	return w.move(dir)
+}
+
+// move gives a directory a place under rescued/.
+func (w *wipe) move(dir string) string {
+	if w.moved[dir] == "" {
+		w.moved[dir] = "rescued/" + w.taken.take(path.Base(dir))
+	}
 	return w.moved[dir]
+}
+
+// moveBareOutOfTrees gives another place to each bare repository that lies in a working tree, as a test
+// fixture may. Git takes its files for those of the working tree, so they come back at the old path.
+func (w *wipe) moveBareOutOfTrees(all []*repository) {
+	isTree := map[string]bool{}
+	for _, repo := range all {
+		for _, t := range repo.trees {
+			isTree[t.dir] = true
+		}
+	}
+	for _, repo := range all {
+		if repo.store.WorkTree == "" && underAny(isTree, repo.top()) {
+			w.move(repo.top())
+		}
+	}
 }
 
 // repositoryAt returns the place of the rescued repository that a remote's path leads to, or "".
