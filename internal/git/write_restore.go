@@ -10,7 +10,7 @@ const (
 	TopLevel Op = "top-level"
 	// ListRemotes prints the name of each remote.
 	ListRemotes Op = "list-remotes"
-	// ListEntries prints "mode type id", a tab and the path for each file of the tree in Revisions.
+	// ListEntries prints "mode type id", a tab and the path for each file and each directory of the tree in Revisions.
 	ListEntries Op = "list-entries"
 	// ListStages prints "mode id stage", a tab and the path for each entry of the index.
 	ListStages Op = "list-stages"
@@ -44,8 +44,8 @@ const (
 	InitHere Op = "init-here"
 	// AddWorktree registers the empty directory in Values as a worktree, detached at the commit that follows it there.
 	AddWorktree Op = "add-worktree"
-	// AttachHead puts HEAD on the branch in Values.
-	AttachHead Op = "attach-head"
+	// SetSymbolicRef makes the first ref in Values name the second.
+	SetSymbolicRef Op = "set-symbolic-ref"
 	// PushStash adds a stash entry. Values has its message and its commit.
 	PushStash Op = "push-stash"
 	// SetSafeEntries is SetEntries, but passes over each name that means .git on any file system. It turns Filters off.
@@ -70,7 +70,7 @@ var restoreTable = map[Op]row{
 	ListLocations:    {argv: []string{"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-object-format"}},
 	TopLevel:         {argv: []string{"rev-parse", "--show-toplevel"}},
 	ListRemotes:      {argv: []string{"remote"}},
-	ListEntries:      {argv: []string{"ls-tree", "-r", "-z", "--full-tree"}, revisions: true},
+	ListEntries:      {argv: []string{"ls-tree", "-r", "-t", "-z", "--full-tree"}, revisions: true},
 	ListStages:       {argv: []string{"ls-files", "-z", "--stage"}},
 	ListFilterConfig: {argv: []string{"config", "-z", "--get-regexp", `^filter\..*\.(clean|smudge|process|required)$`}},
 	ListFilters:      {argv: []string{"check-attr", "--cached", "-z", "--stdin", "filter"}},
@@ -89,7 +89,7 @@ var restoreTable = map[Op]row{
 
 	InitHere:        {argv: []string{"init", "--quiet", "--object-format={}"}},
 	AddWorktree:     {argv: []string{"worktree", "add", "--quiet", "--no-checkout", "--detach", "--", "{}", "{}"}},
-	AttachHead:      {argv: []string{"symbolic-ref", "--", "HEAD", "{}"}},
+	SetSymbolicRef:  {argv: []string{"symbolic-ref", "--", "{}", "{}"}},
 	PushStash:       {argv: []string{"update-ref", "--no-deref", "--create-reflog", "-m", " {}", "--", "refs/stash", "{}"}},
 	SetSafeEntries:  {argv: []string{"update-index", "-z", "--index-info"}, config: forUntrustedFiles},
 	WriteUnfiltered: {argv: writeFiles, config: forUntrustedFiles},

@@ -46,24 +46,13 @@ func (repo *repository) saveLFS(ctx context.Context, b *Bundle, pushed basis) er
 
 // findPointers returns a path for each LFS object that a blob of the contents names.
 func (repo *repository) findPointers(ctx context.Context, c contents) (map[string]string, error) {
-	objects, err := repo.git.Describe(ctx, c.objects)
-	if err != nil {
-		return nil, err
-	}
-	var small []string
-	pathOf := map[string]string{}
-	for _, o := range objects {
-		if o.Type == "blob" && o.Size < lfs.LargestPointer {
-			small = append(small, o.ID)
-			pathOf[o.ID] = o.Rest
-		}
-	}
+	oids, err := repo.git.Pointers(ctx, c.ids())
 	pointers := map[string]string{}
-	err = repo.git.Read(ctx, small, func(id string, content []byte) {
-		if oid, ok := lfs.ParsePointer(content); ok {
-			pointers[oid] = pathOf[id]
+	for _, line := range c.objects {
+		if id, file, _ := strings.Cut(line, " "); oids[id] != "" {
+			pointers[oids[id]] = file
 		}
-	})
+	}
 	return pointers, err
 }
 

@@ -233,3 +233,10 @@ func TestOtherKindsOfRepositoryComeBack(t *testing.T) {
 	x.handOver("long", "proj/main", "partial")
 	x.same("the empty one", "true", x.In(x.Root+"/new/empty.git", `git rev-parse --is-bare-repository`))
 }
+
+func TestARescueWithoutAManifestNeedsEveryBundleOfItsNote(t *testing.T) {
+	x := start(t, `git init -q "$ROOT/new/ws"; cp -R '`+gittest.ProjectRoot()+`/internal/act/rescue/testdata/without-manifest' "$ROOT/out"`)
+	x.command(restoreInClone+`--dry-run "$ROOT/out"`, 0, "work.bundle")
+	x.must(os.Remove(x.out + "/work.bundle"))
+	x.command(restoreInClone+`"$ROOT/out"`, 2, "work.bundle")
+}

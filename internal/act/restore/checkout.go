@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -143,12 +144,8 @@ func (c *checkout) lacks(why string, names []string) {
 }
 
 func (c *checkout) writeRaw(ctx context.Context, root *os.Root) error {
-	ids := make([]string, len(c.raw))
-	for i, file := range c.raw {
-		ids[i] = file.ID
-	}
 	left := c.raw
-	return c.clone.git.Stream(ctx, ids, func(_ string, content io.Reader) error {
+	return c.clone.git.Stream(ctx, idsOf(c.raw), func(_ string, content io.Reader) error {
 		file := left[0]
 		left = left[1:]
 		return createFile(root, file, content)
@@ -170,4 +167,23 @@ func createFile(root *os.Root, file entry, content io.Reader) error {
 	}
 	_, err = io.Copy(to, content)
 	return errors.Join(err, to.Close())
+}
+
+// makePrivate takes the permissions of the group and of others from regular files under dir.
+func makePrivate(dir string, names []string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range names {
+		info, err := root.Lstat(name)
+		if err != nil || !info.Mode().IsRegular() || slices.Contains(slices.Collect(paths.Upward(name)), ".git") {
+			continue
+		}
+		if err := root.Chmod(name, info.Mode().Perm()&0o700); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -210,3 +210,31 @@ func TestRawFilesIgnoredFilesAndConflictsComeBackInANewRepository(t *testing.T) 
 	}
 	s.expect("ws", treeState, s.Sh(treeState))
 }
+
+func TestAWorkingTreeThatLacksSomethingIsNotHereAlready(t *testing.T) {
+	s := newScene(t)
+	s.save(`echo '*.a filter=decode' >.gitattributes; echo stored >x.a; git add -A; push_files`)
+	s.clone("-c filter.decode.smudge=false")
+	s.restore(false)
+	s.restore(false)
+	s.In(s.fresh, "git config filter.decode.smudge 'tr a-z A-Z'")
+	s.expect("ws", "cat '"+s.restore(true).Repositories[0].Items[0].Path+"/x.a'", "STORED")
+	if again := s.restore(true); again.Count(Present) != 1 {
+		t.Errorf("once it is whole: %s", asJSON(again.Result))
+	}
+}
+
+func TestABranchIsNotBackWhileItsCloneHasAnUnreadableCheckpoint(t *testing.T) {
+	s := newScene(t)
+	s.save(`commit a.py 1; push_ref branch-feat branch refs/heads/feat; git push -q origin "$(blob x):refs/checkpoints/9999999999/files"`)
+	for _, complete := range []bool{true, false} {
+		list, plan := s.list(), NewPlan(git.Launcher{})
+		chosen, err := list.Named([]string{"feat"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan.AddCheckpoints(t.Context(), list, chosen)
+		s.do(plan, complete)
+		s.save(`push_as files-feat HEAD^{tree} HEAD 'Kind: worktree' 'Ref: refs/heads/feat' 'Head: damaged'`)
+	}
+}

@@ -20,7 +20,10 @@ func (l *List) where(keep func(*Checkpoint) bool) []*Checkpoint {
 	return slices.DeleteFunc(slices.Clone(l.Checkpoints), func(c *Checkpoint) bool { return !keep(c) })
 }
 
+var errNotCheckedOut = errors.New("a submodule has to be checked out first, with git submodule update --init --recursive")
+
 // Mine returns the checkpoints that have not landed and whose author is user.email.
+// A submodule that is not checked out may have more of them, so it becomes one of the list's problems.
 func (l *List) Mine(ctx context.Context) ([]*Checkpoint, error) {
 	emails := map[*store]string{}
 	for _, s := range l.stores {
@@ -29,6 +32,9 @@ func (l *List) Mine(ctx context.Context) ([]*Checkpoint, error) {
 			return nil, err
 		}
 		emails[s] = words.Name(email)
+		if len(s.absent) > 0 {
+			l.addProblem(s, "the checkpoints of "+words.Some(s.absent)+" could not be listed", errNotCheckedOut)
+		}
 	}
 	if emails[l.stores[0]] == "" {
 		return nil, errors.New("--all takes the checkpoints whose author is user.email, which is not set: set it, or name the checkpoints")
@@ -52,6 +58,7 @@ func (l *List) Named(names []string) ([]*Checkpoint, error) {
 			if open := slices.DeleteFunc(slices.Clone(found), func(c *Checkpoint) bool { return c.Landed }); len(open) > 0 {
 				found = open
 			}
+			found = append(found, l.unreadableBeside(found)...)
 		}
 		if len(found) == 0 {
 			why := cmp.Or(strings.Join(l.Problems, "; "), "converge-gate restore lists them")
@@ -60,6 +67,14 @@ func (l *List) Named(names []string) ([]*Checkpoint, error) {
 		chosen = append(chosen, found...)
 	}
 	return l.where(func(c *Checkpoint) bool { return slices.Contains(chosen, c) }), nil
+}
+
+// unreadableBeside returns the checkpoints that cannot be read and come from the same clone as one
+// of some others. Their branch is not known, so they may be part of the same work.
+func (l *List) unreadableBeside(others []*Checkpoint) []*Checkpoint {
+	return l.where(func(c *Checkpoint) bool {
+		return c.Error != "" && slices.ContainsFunc(others, func(other *Checkpoint) bool { return other.name.Clone == c.name.Clone })
+	})
 }
 
 // AddCheckpoints plans the restoring of some of a list's checkpoints. Where two want the same
@@ -178,8 +193,7 @@ func (l *List) nest(ctx context.Context, s *store, tree *Tree, restored map[stri
 // fetchAbsentFiles brings in the contents of files that a partial clone left on the remote.
 func fetchAbsentFiles(ctx context.Context, repo git.Repository, work Work) error {
 	for _, tree := range work.Trees {
-		objects := slices.DeleteFunc(tree.objects(), func(id string) bool { return id == "" })
-		out, err := repo.Text(ctx, git.Call{Op: git.ListAbsent, Input: git.Lines(objects)})
+		out, err := repo.Text(ctx, git.Call{Op: git.ListAbsent, Input: git.Lines(tree.objects())})
 		var absent []string
 		for _, line := range split(out, '\n') {
 			if id, ok := strings.CutPrefix(line, "?"); ok {

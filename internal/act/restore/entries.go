@@ -3,6 +3,7 @@ package restore
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,6 +38,14 @@ func pathsOf(entries []entry) []string {
 	return names
 }
 
+func idsOf(entries []entry) []string {
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	return ids
+}
+
 func byPath(entries []entry) map[string]parse.Content {
 	contents := make(map[string]parse.Content, len(entries))
 	for _, e := range entries {
@@ -45,23 +54,43 @@ func byPath(entries []entry) map[string]parse.Content {
 	return contents
 }
 
+// A treeListing takes what git ls-tree prints, up to about two million entries. Ten small trees, each
+// of which names the next ten times, would unpack to ten billion.
+type treeListing struct {
+	text strings.Builder
+	// err is kept, since git would report it only as a broken pipe.
+	err error
+}
+
+func (l *treeListing) Write(p []byte) (int, error) {
+	const most = 256 << 20
+	if l.text.Len()+len(p) > most {
+		l.err = errors.New("it has too many files: their names take more than 256 MiB")
+		return 0, l.err
+	}
+	return l.text.Write(p)
+}
+
 // listTree returns the files of a tree or a commit. The tree "" has none.
 func listTree(ctx context.Context, repo git.Repository, tree string) ([]entry, error) {
 	if tree == "" {
 		return nil, nil
 	}
-	out, err := repo.Text(ctx, git.Call{Op: git.ListEntries, Revisions: []string{tree}})
-	if err != nil {
+	var out treeListing
+	err := repo.Run(ctx, git.Call{Op: git.ListEntries, Revisions: []string{tree}, Output: &out})
+	if err = cmp.Or(out.err, err); err != nil {
 		return nil, err
 	}
 	var entries []entry
-	for _, record := range split(out, 0) {
+	for _, record := range split(out.text.String(), 0) {
 		head, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(head)
 		if len(fields) != 3 {
 			return nil, fmt.Errorf("git ls-tree answered %q", record)
 		}
-		entries = append(entries, entry{Content: parse.Content{Mode: fields[0], ID: fields[2]}, path: name})
+		if fields[1] != "tree" {
+			entries = append(entries, entry{Content: parse.Content{Mode: fields[0], ID: fields[2]}, path: name})
+		}
 	}
 	return entries, nil
 }

@@ -35,15 +35,14 @@ func (c *checkout) findLargeFiles(ctx context.Context) error {
 	if len(files) == 0 {
 		return nil
 	}
-	oids, err := readPointers(ctx, c.clone.git, files)
+	oids, err := c.clone.git.Pointers(ctx, idsOf(files))
 	if err != nil {
 		return err
 	}
-	storage, err := c.clone.setting(ctx, "lfs.storage")
+	store, err := c.clone.lfsStore(ctx)
 	if err != nil {
 		return err
 	}
-	store := lfs.Store(c.clone.commonDir, filepath.ToSlash(storage))
 	var wanted []largeFile
 	for _, file := range files {
 		if oid, ok := oids[file.ID]; ok {
@@ -68,28 +67,10 @@ func (c *checkout) findLargeFiles(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// readPointers returns the LFS object that each blob stands for, if it is a pointer.
-func readPointers(ctx context.Context, repo git.Repository, files []entry) (map[string]string, error) {
-	var ids, small []string
-	for _, file := range files {
-		ids = append(ids, file.ID)
-	}
-	objects, err := repo.Describe(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	for _, o := range objects {
-		if o.Size < lfs.LargestPointer {
-			small = append(small, o.ID)
-		}
-	}
-	oids := map[string]string{}
-	err = repo.Read(ctx, small, func(id string, content []byte) {
-		if oid, ok := lfs.ParsePointer(content); ok {
-			oids[id] = oid
-		}
-	})
-	return oids, err
+// lfsStore returns the directory in which Git LFS keeps the clone's objects.
+func (c clone) lfsStore(ctx context.Context) (string, error) {
+	storage, err := c.setting(ctx, "lfs.storage")
+	return lfs.Store(c.commonDir, filepath.ToSlash(storage)), err
 }
 
 // downloadLarge fetches the objects that are missing, and returns the reason to give for any that still are.

@@ -67,6 +67,8 @@ type store struct {
 	clone
 	// submodule is its path from the top of the clone, and empty for the clone itself.
 	submodule string
+	// absent are its submodules that are not checked out.
+	absent []string
 }
 
 // A remote is what one remote had when it was asked.
@@ -138,13 +140,14 @@ func (s *store) submodules(ctx context.Context) ([]*store, error) {
 		_, name, _ := strings.Cut(record, "\t")
 		dir := s.top + "/" + name
 		if _, err := os.Lstat(dir + "/.git"); err != nil {
+			s.absent = append(s.absent, name)
 			continue
 		}
 		submodule, err := openClone(ctx, s.git.Runner, dir)
 		if err != nil {
 			return found, err
 		}
-		found = append(found, &store{submodule, paths.Join(cmp.Or(s.submodule, "."), name)})
+		found = append(found, &store{clone: submodule, submodule: paths.Join(cmp.Or(s.submodule, "."), name)})
 	}
 	return found, nil
 }

@@ -41,7 +41,7 @@ type job struct {
 	clone clone
 	// vacant is set if the repository has no files and no index yet, so that the main working tree can go there.
 	vacant bool
-	// filled is set if an earlier run made the repository and wrote saved files there.
+	// filled is set if an earlier run made the repository and wrote saved files or branches there.
 	filled bool
 	names  *refNames
 
@@ -114,6 +114,7 @@ func (p *Plan) plan(ctx context.Context, j *job) error {
 	if j.vacant {
 		// An earlier run stopped after git init, and the branch that HEAD names means nothing.
 		j.names.forgetUnborn()
+		j.filled = j.names.hasBranch()
 	}
 	for _, r := range registered {
 		p.reserve(r.dir)
@@ -140,7 +141,7 @@ func (w Work) checkIDs() error {
 		ids = append(ids, stash.Commit)
 	}
 	for _, t := range w.Trees {
-		ids = append(ids, slices.DeleteFunc(t.objects(), func(id string) bool { return id == "" })...)
+		ids = append(ids, t.objects()...)
 	}
 	if i := slices.IndexFunc(ids, func(id string) bool { return !git.IsID(id) || strings.Trim(id, "0") == "" }); i >= 0 {
 		return fmt.Errorf("%q is not an object id", ids[i])
@@ -148,9 +149,10 @@ func (w Work) checkIDs() error {
 	return nil
 }
 
-// objects returns the trees and commits that a working tree is made from. Those that it lacks are "".
+// objects returns the trees and commits that a working tree is made from.
 func (t Tree) objects() []string {
-	return append([]string{t.Head, t.Files, t.Staged}, t.Conflict[:]...)
+	all := append([]string{t.Head, t.Files, t.Staged}, t.Conflict[:]...)
+	return slices.DeleteFunc(all, func(id string) bool { return id == "" })
 }
 
 func (j *job) exists() bool { return j.clone.commonDir != "" }

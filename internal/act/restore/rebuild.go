@@ -41,9 +41,6 @@ func (j *job) prepare(ctx context.Context, runner git.Runner) error {
 			return err
 		}
 	}
-	if j.source.Fetch == nil {
-		return nil
-	}
 	return j.source.Fetch(ctx, j.clone.git)
 }
 
@@ -67,14 +64,8 @@ func initClone(ctx context.Context, runner git.Runner, dir, objectFormat string)
 }
 
 func (j *job) rebuild(ctx context.Context) {
-	for _, ref := range j.refs {
-		ref.item.finish(j.createRef(ctx, ref.Ref))
-	}
-	for _, stash := range j.stashes {
-		stash.item.finish(j.pushStash(ctx, stash.Stash))
-	}
-	// Every download comes before the first file is written. In a new repository, Git LFS would
-	// otherwise take the address of its server from a restored .lfsconfig.
+	// Every download comes before the first ref or file is written. Git LFS would otherwise take the
+	// address of its server from a restored .lfsconfig, which it also looks for in the branch that HEAD names.
 	var ready []*checkout
 	for _, tree := range j.trees {
 		if tree.item.Status != Planned {
@@ -87,6 +78,12 @@ func (j *job) rebuild(ctx context.Context) {
 			continue
 		}
 		ready = append(ready, c)
+	}
+	for _, ref := range j.refs {
+		ref.item.finish(j.createRef(ctx, ref.Ref))
+	}
+	for _, stash := range j.stashes {
+		stash.item.finish(j.pushStash(ctx, stash.Stash))
 	}
 	for _, c := range ready {
 		c.item.finish(j.makeTree(ctx, c))

@@ -7,23 +7,18 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/manifest"
-	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
-// A Rescue is a rescue whose work has been added to a plan. Close it when the plan is done with.
-type Rescue struct {
-	io.Closer
+// A rescueReader adds the repositories of a rescue to a plan.
+type rescueReader struct {
 	plan *Plan
 	// dir is the directory in which restore runs.
-	dir          string
-	repositories []*rescued
+	dir string
 	// placed leads from each path of a manifest to the one that the plan has chosen, both from dir.
 	placed map[string]string
 }
@@ -31,21 +26,20 @@ type Rescue struct {
 // A rescued is one repository of a rescue.
 type rescued struct {
 	manifest.Repository
-	rescue *Rescue
+	rescue *rescueReader
 	files  rescueFiles
 	// prerequisites are the commits that its bundle builds on.
 	prerequisites []string
 	// contacts are the remotes that may be fetched from. The plan shows the URL of each.
 	contacts []contact
 	planned  *Repository
-	// parked is set once parkHead has moved HEAD.
-	parked bool
 }
 
 // AddRescue adds the work of a rescue, given the path of its directory or zip. A plain rescue goes
 // into the clone that holds dir. Without one, and for a recursive rescue, the repositories are made
 // under dir. An error means that the rescue is refused as a whole, and that the plan is unchanged.
-func (p *Plan) AddRescue(ctx context.Context, name, dir string) (*Rescue, error) {
+// Close the result once the plan has been carried out.
+func (p *Plan) AddRescue(ctx context.Context, name, dir string) (io.Closer, error) {
 	found, closer, err := openRescue(name)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be restored: %w", words.Name(name), err)
@@ -56,7 +50,7 @@ func (p *Plan) AddRescue(ctx context.Context, name, dir string) (*Rescue, error)
 			return nil, errors.Join(fmt.Errorf("%s cannot be restored: %w", words.Name(name), err), closer.Close())
 		}
 	}
-	r := &Rescue{Closer: closer, plan: p, dir: dir, placed: map[string]string{}}
+	r := &rescueReader{plan: p, dir: dir, placed: map[string]string{}}
 	for i, m := range manifests {
 		if m.Recursive {
 			for _, repo := range outermostFirst(m.Repositories) {
@@ -66,16 +60,16 @@ func (p *Plan) AddRescue(ctx context.Context, name, dir string) (*Rescue, error)
 			r.addPlain(ctx, found[i], m, len(found) == 1)
 		}
 	}
-	return r, nil
+	return closer, nil
 }
 
-func (r *Rescue) newRescued(files rescueFiles, repo manifest.Repository) *rescued {
+func (r *rescueReader) newRescued(files rescueFiles, repo manifest.Repository) *rescued {
 	return &rescued{Repository: repo, rescue: r, files: files}
 }
 
 // addPlain adds the clone of a plain rescue, and then its submodules. Each of those goes into the
 // restored working tree that it was in, or beside the clone if that tree had nothing to save.
-func (r *Rescue) addPlain(ctx context.Context, files rescueFiles, m manifest.Manifest, mayUseClone bool) {
+func (r *rescueReader) addPlain(ctx context.Context, files rescueFiles, m manifest.Manifest, mayUseClone bool) {
 	here, err := openClone(ctx, r.plan.git, r.dir)
 	inClone := err == nil && mayUseClone
 	var super *Repository
@@ -103,7 +97,7 @@ func (r *Rescue) addPlain(ctx context.Context, files rescueFiles, m manifest.Man
 }
 
 // addAnew adds a repository that is made under the working directory, at the path that it had.
-func (r *Rescue) addAnew(ctx context.Context, repo *rescued) {
+func (r *rescueReader) addAnew(ctx context.Context, repo *rescued) {
 	old := string(repo.Path)
 	wish, err := r.wishFor(old)
 	if err != nil {
@@ -130,7 +124,7 @@ func (r *Rescue) addAnew(ctx context.Context, repo *rescued) {
 }
 
 // add completes a source and plans it. It reports whether the repository was accepted.
-func (r *Rescue) add(ctx context.Context, repo *rescued, source Source, existing clone) bool {
+func (r *rescueReader) add(ctx context.Context, repo *rescued, source Source, existing clone) bool {
 	if err := repo.prepare(ctx, existing); err != nil {
 		r.plan.AddProblem(fmt.Errorf("%s cannot be restored: %w", words.Name(string(repo.Path)), err))
 		return false
@@ -145,7 +139,6 @@ func (r *Rescue) add(ctx context.Context, repo *rescued, source Source, existing
 	}
 	source.ObjectFormat, source.From, source.Fetch = repo.ObjectFormat, repo.from(), repo.fetch
 	repo.planned = r.plan.Add(ctx, source)
-	r.repositories = append(r.repositories, repo)
 	return true
 }
 
@@ -158,16 +151,23 @@ func (repo *rescued) work(isNew bool) Work {
 		w.Stashes = append(w.Stashes, Stash{Commit: stash.Commit, Message: string(stash.Message)})
 	}
 	for _, t := range repo.Worktrees {
-		tree := Tree{Name: string(t.Name), Branch: string(t.Branch), Head: t.Head, Files: t.Files, Raw: true, Staged: t.Staged, Conflict: t.Conflict}
-		for _, name := range t.Intended {
-			tree.Intended = append(tree.Intended, string(name))
-		}
-		w.Trees = append(w.Trees, tree)
+		w.Trees = append(w.Trees, Tree{
+			Name: string(t.Name), Branch: string(t.Branch), Head: t.Head, Files: t.Files, Raw: true, Staged: t.Staged, Conflict: t.Conflict,
+			Intended: stringsOf(t.Intended), Private: stringsOf(t.Private),
+		})
 	}
 	if isNew && repo.Clean != nil {
 		w.Trees = append(w.Trees, Tree{Branch: string(repo.Clean.Branch), Head: repo.Clean.Head})
 	}
 	return w
+}
+
+func stringsOf(texts []manifest.Text) []string {
+	var all []string
+	for _, text := range texts {
+		all = append(all, string(text))
+	}
+	return all
 }
 
 // from says in the plan where the work comes from, and which URLs may be contacted.
@@ -181,45 +181,4 @@ func (repo *rescued) from() string {
 		from += " and " + strings.Join(urls, " and ")
 	}
 	return from
-}
-
-// Do carries the plan out, and then sets what a commit cannot record. It reports whether all the work is back.
-func (r *Rescue) Do(ctx context.Context) bool {
-	r.plan.Do(ctx)
-	for _, repo := range r.repositories {
-		j := repo.planned.job
-		if err := repo.settleHead(ctx); err != nil {
-			r.plan.AddProblem(err)
-		}
-		for _, t := range j.trees {
-			i := slices.IndexFunc(repo.Worktrees, func(w manifest.Worktree) bool { return w.Files == t.Files })
-			if t.item.Status != Restored || i < 0 {
-				continue
-			}
-			if err := makePrivate(t.at.String(), repo.Worktrees[i].Private); err != nil {
-				t.item.Lacks = append(t.item.Lacks, "others may be able to read a private file: "+words.Line(err.Error()))
-			}
-		}
-	}
-	return r.plan.Complete()
-}
-
-// makePrivate takes the permissions of the group and of others from regular files under dir.
-func makePrivate(dir string, files []manifest.Text) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, file := range files {
-		name := string(file)
-		info, err := root.Lstat(name)
-		if err != nil || !info.Mode().IsRegular() || slices.Contains(slices.Collect(paths.Upward(name)), ".git") {
-			continue
-		}
-		if err := root.Chmod(name, info.Mode().Perm()&0o700); err != nil {
-			return err
-		}
-	}
-	return nil
 }

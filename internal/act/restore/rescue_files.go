@@ -23,8 +23,6 @@ import (
 const (
 	// largestText bounds the manifest, the note and a bundle's header.
 	largestText = 64 << 20
-	// largestListing bounds what git ls-tree prints for one working tree. That allows about two million files.
-	largestListing = 256 << 20
 	// mostEntries bounds the refs, stash entries and other objects of a manifest together.
 	mostEntries = 500_000
 	// mostDirectories bounds its repositories and working trees together.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -82,6 +83,11 @@ func (f rescueFiles) manifestFromNote(ctx context.Context, runner git.Runner) (m
 	}
 	if len(names) == 0 || len(names)+len(n.trees) > mostDirectories {
 		return m, errors.New("it has no " + manifest.File + ", and no bundle or too many")
+	}
+	for _, name := range slices.Sorted(maps.Keys(n.fetches)) {
+		if !slices.Contains(names, name) {
+			return m, fmt.Errorf("its note names %s, but that or %s is missing", name, manifest.File)
+		}
 	}
 	for _, name := range names {
 		repo, err := f.describeBundle(ctx, runner, name, n)
@@ -211,15 +217,17 @@ func findSides(ctx context.Context, runner git.Runner, b bundle, trees []manifes
 				return err
 			}
 		}
-		out, err := scratch.Text(ctx, git.Call{Op: git.ListTop, Revisions: []string{commits[i]}})
+		sides, err := scratch.Describe(ctx, []string{commits[i] + ":base", commits[i] + ":ours", commits[i] + ":theirs"})
 		if err != nil {
-			return fmt.Errorf("the conflicts of %s cannot be read: %w", words.Name(string(trees[i].Name)), err)
+			return err
 		}
-		for _, record := range split(out, 0) {
-			about, name, _ := strings.Cut(record, "\t")
-			if side := slices.Index([]string{"base", "ours", "theirs"}, name); side >= 0 {
-				trees[i].Conflict[side] = about[strings.LastIndexByte(about, ' ')+1:]
+		for n, side := range sides {
+			if side.Type == "tree" {
+				trees[i].Conflict[n] = side.ID
 			}
+		}
+		if trees[i].Conflict == [3]string{} {
+			return fmt.Errorf("the conflicts of %s cannot be read", words.Name(string(trees[i].Name)))
 		}
 	}
 	return nil

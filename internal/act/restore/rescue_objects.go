@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,10 +42,7 @@ func (repo *rescued) fetch(ctx context.Context, into git.Repository) error {
 	if !j.source.New {
 		return nil
 	}
-	if err := repo.addFetchedRefs(ctx, into); err != nil {
-		return err
-	}
-	return repo.parkHead(ctx)
+	return repo.addFetchedRefs(ctx, into)
 }
 
 func missingOf(ctx context.Context, repo git.Repository, ids []string) ([]string, error) {
@@ -93,12 +89,10 @@ func (repo *rescued) unbundle(ctx context.Context, into clone) error {
 	if err := repo.markShallow(ctx, into); err != nil {
 		return err
 	}
-	var trees []string
+	var tips []string
 	for _, tree := range repo.work(false).Trees {
-		trees = append(trees, tree.objects()...)
+		tips = append(tips, tree.objects()...)
 	}
-	trees = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(trees))), func(id string) bool { return id == "" })
-	tips := slices.Clone(trees)
 	for _, ref := range slices.Concat(repo.Refs, repo.Fetched) {
 		tips = append(tips, ref.Object)
 	}
@@ -108,39 +102,7 @@ func (repo *rescued) unbundle(ctx context.Context, into clone) error {
 	if err := into.git.Run(ctx, git.Call{Op: git.CheckConnected, Input: git.Lines(tips)}); err != nil {
 		return fmt.Errorf("the rescue lacks an object: %w", err)
 	}
-	if repo.Clean != nil {
-		trees = append(trees, repo.Clean.Head)
-	}
-	return checkSizes(ctx, into.git, trees)
-}
-
-// checkSizes refuses a tree with too many entries. Ten small trees, each of which names the next ten
-// times, would unpack to ten billion files.
-func checkSizes(ctx context.Context, repo git.Repository, trees []string) error {
-	for _, tree := range trees {
-		listing := &countdown{left: largestListing}
-		err := repo.Run(ctx, git.Call{Op: git.ListAll, Revisions: []string{tree}, Output: listing})
-		if listing.left < 0 {
-			return errTooManyFiles
-		}
-		if !isFailure(err) && err != nil { // the engine reports a tree that cannot be listed
-			return err
-		}
-	}
 	return nil
-}
-
-var errTooManyFiles = errors.New("a working tree in the rescue has too many files: their names take more than 256 MiB")
-
-// A countdown discards what is written to it, and fails when that is too much.
-type countdown struct{ left int }
-
-func (c *countdown) Write(p []byte) (int, error) {
-	c.left -= len(p)
-	if c.left < 0 {
-		return 0, errTooManyFiles
-	}
-	return len(p), nil
 }
 
 // markShallow records where the history of a shallow clone with no remote ended. It passes over a
@@ -177,11 +139,10 @@ func (repo *rescued) copyLFS(ctx context.Context, into clone) error {
 	if repo.LFS == "" {
 		return nil
 	}
-	storage, err := into.setting(ctx, "lfs.storage")
+	store, err := into.lfsStore(ctx)
 	if err != nil {
 		return err
 	}
-	store := lfs.Store(into.commonDir, filepath.ToSlash(storage))
 	if err := os.MkdirAll(store, 0o777); err != nil {
 		return err
 	}

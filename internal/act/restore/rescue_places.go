@@ -54,7 +54,7 @@ func placesOf(repo manifest.Repository) []string {
 }
 
 // notePlace records where the plan has put a path of the manifest.
-func (r *Rescue) notePlace(old string, at place) {
+func (r *rescueReader) notePlace(old string, at place) {
 	if rel, inside := paths.Rel(r.dir, at.String()); inside && old != "" {
 		r.placed[old] = rel
 	}
@@ -63,7 +63,7 @@ func (r *Rescue) notePlace(old string, at place) {
 // wishFor returns where a path of the manifest should go. It follows a directory around it that had to
 // take another name. It refuses a place where a new directory could change what the user's programs do:
 // inside a repository that was there before, such as app.git/hooks, or hidden in the home, such as .ssh.
-func (r *Rescue) wishFor(old string) (string, error) {
+func (r *rescueReader) wishFor(old string) (string, error) {
 	if old == "" {
 		return "", errors.New("it has no path")
 	}

@@ -110,7 +110,7 @@ func (repo *rescued) chooseContactsIn(ctx context.Context, existing clone) error
 	return nil
 }
 
-// configure gives a new repository its remotes, the upstreams of its branches and its info/exclude.
+// configure gives a new repository its remotes, the upstreams of its branches and its info/exclude, and makes it bare if it was.
 // No other setting comes from a rescue, since many can name a program.
 func (repo *rescued) configure(ctx context.Context, made clone) error {
 	var settings [][]string
@@ -130,6 +130,14 @@ func (repo *rescued) configure(ctx context.Context, made clone) error {
 		if isRefUnder(ref.Name, branchPrefix) && isRemote[ref.Remote] && isRefUnder(ref.Merge, "refs/") {
 			section := "branch." + strings.TrimPrefix(string(ref.Name), branchPrefix)
 			settings = append(settings, []string{section + ".remote", string(ref.Remote)}, []string{section + ".merge", string(ref.Merge)})
+		}
+	}
+	if repo.BareHead != "" {
+		// The git directory stays at app.git/.git, where git finds it too. So no working tree that is
+		// restored under app.git can land among its hooks.
+		settings = append(settings, []string{"core.bare", "true"})
+		if err := made.git.Run(ctx, git.Call{Op: git.SetSymbolicRef, Values: []string{"HEAD", string(repo.BareHead)}}); err != nil {
+			return err
 		}
 	}
 	for _, setting := range settings {

@@ -197,3 +197,37 @@ func TestLargeFilesComeFromTheClonesOwnServer(t *testing.T) {
 		t.Error("the checkpoint's .lfsconfig has no effect, so the test shows nothing")
 	}
 }
+
+func TestACheckpointThatUnpacksWithoutEndIsRefused(t *testing.T) {
+	s := newScene(t)
+	s.save(`git -C "$FORGE" symbolic-ref HEAD refs/heads/absent; name=files-plain push_files; tree=$(git mktree </dev/null)
+		for level in $(seq 7); do tree=$(for n in $(seq 10); do printf '040000 tree %s\t%0200d\n' $tree $n; done | git mktree); done
+		push_tree $tree`)
+	if plan := s.restore(false); !strings.Contains(asJSON(plan.Result), "too many files") || plan.Count(Restored) != 1 {
+		t.Errorf("got %s", asJSON(plan.Result))
+	}
+}
+
+func TestTheLFSServerOfARestoredBranchIsNotContacted(t *testing.T) {
+	gittest.Need(t, "git-lfs")
+	s := newScene(t)
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.WriteHeader(http.StatusNotFound)
+	}))
+	defer server.Close()
+	s.save(`commit .gitattributes '*.bin filter=lfs'; commit .lfsconfig "$(printf '[lfs]\nurl = ` + server.URL + `')"
+		commit a.bin "$(printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%064d\nsize 3' 7)"
+		push_ref branch-trunk branch refs/heads/trunk; push_files`)
+	s.In(s.Root, `git init -q --bare -b trunk other/ws; git -C other/ws remote add origin "file://$FORGE"`)
+	s.restore(false)
+	if requests.Load() != 0 {
+		t.Error("the server of a restored .lfsconfig was asked")
+	}
+	// Git LFS itself does ask that server, since HEAD names the restored branch.
+	s.In(s.fresh, "git lfs fetch origin trunk >/dev/null 2>&1 || :")
+	if requests.Load() == 0 {
+		t.Error("the checkpoint's .lfsconfig has no effect, so the test shows nothing")
+	}
+}

@@ -29,7 +29,7 @@ type Source struct {
 	ObjectFormat string
 	// From says where the work comes from, in printable words, such as "work.bundle".
 	From string
-	// Fetch, if set, brings the work's objects and LFS objects into the repository, once the plan
+	// Fetch brings the work's objects and LFS objects into the repository, once the plan
 	// is accepted. It must make no branch. In a new repository it may add remotes and fetch them.
 	// It runs again if a later run finds that repository with work still missing.
 	Fetch func(ctx context.Context, repo git.Repository) error
@@ -85,6 +85,8 @@ type Tree struct {
 	Conflict [3]string
 	// Intended are the paths of git add --intent-to-add.
 	Intended []string
+	// Private are the files that only their owner could read, which a commit does not record.
+	Private []string
 
 	// under, if set, is where Path starts instead.
 	under string

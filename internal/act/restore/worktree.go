@@ -75,6 +75,9 @@ func (c *checkout) fill(ctx context.Context, worktree clone) error {
 	if err := c.writeFiles(ctx, worktree.top); err != nil {
 		return err
 	}
+	if err := makePrivate(worktree.top, c.Private); err != nil {
+		return err
+	}
 	if err := setEntries(ctx, repo, drivers, c.index); err != nil {
 		return err
 	}
@@ -87,6 +90,9 @@ func (c *checkout) fill(ctx context.Context, worktree clone) error {
 	if err := repo.Run(ctx, git.Call{Op: git.RefreshIndex, Filters: drivers.names()}); err != nil {
 		return err
 	}
+	if len(c.item.Lacks) > 0 {
+		return nil // without a mark, a later run tries again
+	}
 	return writeMark(repo.GitDir, treeMark, c.fingerprint())
 }
 
@@ -94,5 +100,5 @@ func (c *checkout) setHead(ctx context.Context, repo git.Repository) error {
 	if c.on == "" {
 		return repo.Run(ctx, git.Call{Op: git.SwapRefs, Values: []string{reflogMessage}, Input: git.Lines([]string{"update HEAD " + c.Head})})
 	}
-	return repo.Run(ctx, git.Call{Op: git.AttachHead, Values: []string{c.on}})
+	return repo.Run(ctx, git.Call{Op: git.SetSymbolicRef, Values: []string{"HEAD", c.on}})
 }

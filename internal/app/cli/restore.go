@@ -53,14 +53,12 @@ Exit codes: 0 all is back or was listed, 1 something is not, 2 bad usage or no t
 			return listCheckpoints(cmd, acting, dir)
 		}
 		plan := restore.NewPlan(launcher(cmd))
-		do := plan.Do
 		if len(args) == 1 && restore.IsRescue(args[0]) {
 			rescue, err := plan.AddRescue(cmd.Context(), args[0], dir)
 			if err != nil {
 				return err
 			}
 			defer rescue.Close()
-			do = rescue.Do
 		} else if err := planCheckpoints(cmd, plan, dir, args); err != nil {
 			return err
 		}
@@ -70,7 +68,7 @@ Exit codes: 0 all is back or was listed, 1 something is not, 2 bad usage or no t
 			printPlan:   onPage(func(p *reporttext.Page) { restoreplan.Plan(p, plan.Result) }),
 			printResult: onPage(func(p *reporttext.Page) { restoreplan.Result(p, plan.Result) }),
 			document:    func() restore.Result { return plan.Result },
-			do:          do,
+			do:          plan.Do,
 		})
 	}
 	return cmd

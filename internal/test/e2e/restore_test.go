@@ -88,3 +88,27 @@ func TestRestoreWritesOnlyWhenToldTo(t *testing.T) {
 		}
 	}
 }
+
+func TestASavedSubmoduleComesBackOnceItIsCheckedOut(t *testing.T) {
+	t.Parallel()
+	w, fresh := savedElsewhere(t, `git clone -q --bare "$FORGE" "$ROOT/lib.git"
+		(cd "$CLONE"; git submodule -q add "file://$ROOT/lib.git" lib; git commit -qm lib; publish)
+		git merge -q main; git submodule -q update --init; cd lib; git switch -q -c inner; commit a.py 1; echo n >new.py`)
+	if got := w.Gate(fresh, "restore", "--all", "--yes"); got.Exit != 1 || !strings.Contains(got.Stdout, "checkpoints of lib") {
+		t.Errorf("before it is checked out: %+v", got)
+	}
+	w.In(fresh, "git submodule -q update --init")
+	if got := w.Gate(fresh, "restore", "--all", "--yes"); got.Exit != 0 || w.In(w.Root+"/other", `cat "$(find . -name new.py)"`) != "n" {
+		t.Errorf("once it is checked out: %+v", got)
+	}
+}
+
+func TestSavedLFSFilesComeBack(t *testing.T) {
+	gittest.Need(t, "git-lfs")
+	t.Parallel()
+	w, fresh := savedElsewhere(t, `git lfs install --local >/dev/null; commit .gitattributes '*.bin filter=lfs -text'
+		commit kept.bin committed; commit edited.bin old; echo new >edited.bin`)
+	if got := w.Gate(fresh, "restore", "--all", "--yes"); got.Exit != 0 || w.In(w.Root+"/other", "cat ws-*/kept.bin ws-*/edited.bin") != "committed\nnew" {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -40,7 +40,7 @@ func Plan(p *reporttext.Page, r restore.Result) {
 
 // Result says how much is back, and what is not.
 func Result(p *reporttext.Page, r restore.Result) {
-	if r.Count(restore.Restored)+r.Count(restore.Failed) == 0 {
+	if r.Count(restore.Restored)+r.Count(restore.Failed)+len(r.Problems) == 0 {
 		return
 	}
 	lead, text := reporttext.Span{Text: "restored: ", Colour: reporttext.Green}, words.Count(r.Count(restore.Restored), "item")
@@ -61,6 +61,7 @@ func Result(p *reporttext.Page, r restore.Result) {
 			}
 		}
 	}
+	problems(p, r.Problems)
 }
 
 func problems(p *reporttext.Page, all []string) {
