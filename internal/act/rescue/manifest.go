@@ -140,9 +140,13 @@ func (repo *repository) branchOf(ctx context.Context, gitDir string) string {
 
 func (t *tree) describe(ctx context.Context) manifest.Worktree {
 	const mostPrivate = 10_000 // under umask 077 every file is private, and restore limits a manifest's size
+	private := t.private
+	if len(private) > mostPrivate {
+		private = []string{"."}
+	}
 	w := manifest.Worktree{
 		Branch: manifest.Text(t.repo.branchOf(ctx, t.gitDir)), Head: t.head, Files: t.repo.objectOf(t.files), Staged: t.repo.objectOf(t.staged),
-		Intended: texts(t.index.intended), Private: texts(t.private[:min(len(t.private), mostPrivate)]),
+		Intended: texts(t.index.intended), Private: texts(private),
 	}
 	if t.allStaged {
 		w.Staged = w.Files

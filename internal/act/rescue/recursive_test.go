@@ -119,6 +119,17 @@ func TestABareRepositoryInAWorkingTreeComesBack(t *testing.T) {
 	x.same("its commit", "1", x.In(x.Root+"/new/rescued/kept-git", `git show HEAD:only`))
 }
 
+func TestAWorktreeInsideACleanWorktreeComesBack(t *testing.T) {
+	x := start(t, `ignore inner/; git worktree add -q -b inner inner; echo x >inner/new`)
+	x.handOver(worktreeA + "/inner")
+}
+
+func TestTooManyPrivateFilesToListStayPrivate(t *testing.T) {
+	x := start(t, `umask 077; mkdir keys; cd keys; seq 10001 | xargs touch`)
+	x.handOver()
+	x.same("the private directories", worktreeA, x.In(x.Root+"/new", `find ws `+worktreeA+` -maxdepth 0 -perm 700`))
+}
+
 func TestARecursiveRescueIsRefusedOrFailsClearly(t *testing.T) {
 	x := start(t, `seq 1000 >"$CLONE/big.env"; ln -s repos "$ROOT/link"; mkdir "$ROOT/empty"`)
 	for _, out := range []string{"repos/out", "link/out"} {

@@ -169,7 +169,7 @@ func createFile(root *os.Root, file entry, content io.Reader) error {
 	return errors.Join(err, to.Close())
 }
 
-// makePrivate takes the permissions of the group and of others from regular files under dir.
+// makePrivate takes the permissions of the group and of others from regular files under dir. The name "." stands for dir itself.
 func makePrivate(dir string, names []string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -178,7 +178,7 @@ func makePrivate(dir string, names []string) error {
 	defer root.Close()
 	for _, name := range names {
 		info, err := root.Lstat(name)
-		if err != nil || !info.Mode().IsRegular() || slices.Contains(slices.Collect(paths.Upward(name)), ".git") {
+		if err != nil || !info.Mode().IsRegular() && name != "." || slices.Contains(slices.Collect(paths.Upward(name)), ".git") {
 			continue
 		}
 		if err := root.Chmod(name, info.Mode().Perm()&0o700); err != nil {

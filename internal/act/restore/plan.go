@@ -122,9 +122,11 @@ func (p *Plan) plan(ctx context.Context, j *job) error {
 	for _, ref := range j.source.Work.Refs {
 		j.planRef(ctx, ref)
 	}
-	// The main working tree goes first, since the others may lie inside it.
+	// A working tree needs an empty directory, so it goes before those that may lie inside it: the main one, then the others by path.
 	trees := slices.Clone(j.source.Work.Trees)
-	slices.SortStableFunc(trees, func(a, b Tree) int { return cmp.Compare(min(len(a.Name), 1), min(len(b.Name), 1)) })
+	slices.SortStableFunc(trees, func(a, b Tree) int {
+		return cmp.Or(cmp.Compare(min(len(a.Name), 1), min(len(b.Name), 1)), cmp.Compare(a.Path, b.Path))
+	})
 	for _, tree := range trees {
 		p.planTree(j, tree, registered)
 	}

@@ -106,6 +106,7 @@ type Worktree struct {
 	// Intended are the paths of git add --intent-to-add.
 	Intended []Text `json:"intended,omitempty"`
 	// Private are the saved files that only their owner could read, which a commit does not record.
+	// If they are too many to list, it has ".", which makes the whole directory private.
 	Private []Text `json:"private,omitempty"`
 }
 
