@@ -3,7 +3,6 @@ package save
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -107,16 +106,4 @@ func (s *store) listRefs(ctx context.Context, d *destination) (map[string]string
 		}
 	}
 	return now, err
-}
-
-// published returns the commits of a destination's branches and checkpoints that are here.
-func (s *store) published(ctx context.Context, branches map[string]string) ([]string, error) {
-	objects, err := s.git.Describe(ctx, slices.Sorted(maps.Values(branches)))
-	var here []string
-	for _, object := range objects {
-		if object.Type == "commit" {
-			here = append(here, object.ID)
-		}
-	}
-	return here, err
 }

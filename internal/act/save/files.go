@@ -11,6 +11,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/disk"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -219,7 +220,12 @@ func (w *workingTree) findFilters(ctx context.Context, commonDir string) (err er
 // filtersOf returns the filter driver of each path that has one.
 func filtersOf(ctx context.Context, tree git.Repository, config parse.Config, names []string) (map[string]string, error) {
 	q := probe.Question{Op: probe.Attributes, Input: string(probe.ListOf(names...)), Filters: probe.ListOf(config.Subsections("filter")...)}
-	values, err := ask(ctx, tree, q, parse.Counted(len(names), parse.Attributes))
+	q.GitDir, q.Path = tree.GitDir, cmp.Or(tree.WorkTree, tree.GitDir)
+	a := new(machine.Runner).Ask(ctx, []probe.Question{q})[0]
+	if a.State != probe.Answered || a.Exit != 0 {
+		return nil, fmt.Errorf("git refused the %s question: %s", q.Op, a.Stderr)
+	}
+	values, err := parse.Counted(len(names), parse.Attributes)(a.Stdout)
 	if err != nil {
 		return nil, err
 	}

@@ -47,9 +47,7 @@ func whyAllAreHidden(config parse.Config, top string) string {
 
 func isHome(dir string) bool {
 	home, _ := os.UserHomeDir() // without one, only the usual places count
-	a, errA := os.Stat(home)
-	b, errB := os.Stat(dir)
-	return anyHome.MatchString(dir) || errA == nil && errB == nil && os.SameFile(a, b)
+	return anyHome.MatchString(dir) || isSameFile(home, dir)
 }
 
 // whyIgnoredInStash finds the files that only "git stash --all" took. An entry does not say in which working

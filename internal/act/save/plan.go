@@ -24,6 +24,8 @@ type job struct {
 	refusal string
 	// files is nil unless the holding is a working tree.
 	files *workingTree
+	// shown has the commits that the plan showed for it.
+	shown map[string]bool
 	// tip is the checkpoint's commit, once it is built.
 	tip string
 	// contents is what the checkpoint's message says of the work, once it is built.

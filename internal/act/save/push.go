@@ -82,7 +82,7 @@ func (s *store) prepare(ctx context.Context, d *destination) error {
 		return err
 	}
 	for _, j := range d.pending() {
-		if why := s.objection(j, found); why != "" {
+		if why := j.objection(found); why != "" {
 			j.fail(why)
 		}
 	}

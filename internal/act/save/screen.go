@@ -75,9 +75,14 @@ func (s *store) screenForPlan(ctx context.Context, tips []string, d *destination
 
 // spanOf returns the revisions that stand for what tips reach and the destination's refs do not.
 func (s *store) spanOf(ctx context.Context, tips []string, refs map[string]string) ([]string, error) {
-	published, err := s.published(ctx, refs)
 	span := slices.Clone(tips)
-	for _, id := range slices.Concat(published, s.shallow) {
+	objects, err := s.git.Describe(ctx, slices.Sorted(maps.Values(refs)))
+	for _, object := range objects {
+		if object.Type == "commit" { // a commit that is not here cannot be named
+			span = append(span, "^"+object.ID)
+		}
+	}
+	for _, id := range s.shallow {
 		span = append(span, "^"+id)
 	}
 	return span, err

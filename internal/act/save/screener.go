@@ -19,13 +19,11 @@ type screener struct {
 	wasEncrypted map[string]bool
 	// defaultRules has the blob of each .gitignore on the remotes' default branches, once they were needed.
 	defaultRules []map[string]string
-	// planned has the commits that the plan showed for each checkpoint.
-	planned map[*Checkpoint]map[string]bool
 }
 
 // newScreener takes a repository's working trees, and the ignored files in them, from the reading.
 func newScreener(found reading.Result, repo finding.Store, runner git.Runner) *screener {
-	s := &screener{wasEncrypted: map[string]bool{}, planned: map[*Checkpoint]map[string]bool{}}
+	s := &screener{wasEncrypted: map[string]bool{}}
 	s.contents.byVersion = map[version]*content{}
 	tops := map[Holding]string{}
 	for _, tree := range treesOf(found.Report, repo) {

@@ -95,7 +95,7 @@ func (s *store) planCommits(j *job, found screening) bool {
 	j.NewFiles = append(j.NewFiles, gather(found, found.added, j.holding.Commit)...)
 	slices.SortStableFunc(j.NewFiles, func(a, b NewFile) int { return strings.Compare(a.Path, b.Path) })
 	j.NewFiles = slices.CompactFunc(j.NewFiles, func(a, b NewFile) bool { return a.Path == b.Path })
-	s.screener.planned[j.Checkpoint] = found.lacking(j.holding.Commit)
+	j.shown = found.lacking(j.holding.Commit)
 	return true
 }
 
@@ -111,12 +111,12 @@ func (found screening) lacking(tip string) map[string]bool {
 }
 
 // objection says why a checkpoint that has been built must not be pushed after all, or returns "".
-func (s *store) objection(j *job, found screening) string {
+func (j *job) objection(found screening) string {
 	if held := found.withheld(j.tip); len(held) > 0 {
 		return "held back, since the files or the remote have changed and it would now publish " + finding.ListWithheld(held)
 	}
 	unplanned := found.lacking(j.holding.Commit)
-	maps.DeleteFunc(unplanned, func(id string, _ bool) bool { return s.screener.planned[j.Checkpoint][id] })
+	maps.DeleteFunc(unplanned, func(id string, _ bool) bool { return j.shown[id] })
 	if len(unplanned) > 0 {
 		return "held back, since the remote lacks " + words.Count(len(unplanned), "commit") + " that the plan did not show: run save again for a new plan"
 	}

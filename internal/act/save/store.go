@@ -15,9 +15,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/configfile"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
-	"github.com/converge-gate/converge-gate/internal/machine"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
-	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -66,7 +64,7 @@ func (s *store) open(ctx context.Context) (err error) {
 	if s.git, err = trusted(ctx, git.Repository{Runner: s.options.Git, GitDir: s.CommonDir, WorkTree: s.WorkTree}); err != nil {
 		return err
 	}
-	if s.config, err = read(ctx, s.git, git.Call{Op: git.ListSettings}, parse.ReadConfig); err != nil {
+	if s.config, err = readConfig(ctx, s.git); err != nil {
 		return err
 	}
 	shallow, err := readIfThere(s.CommonDir + "/shallow")
@@ -94,11 +92,12 @@ func trusted(ctx context.Context, repo git.Repository) (git.Repository, error) {
 func isDiscovered(ctx context.Context, repo git.Repository) bool {
 	repo.Discover = true
 	found, err := repo.Text(ctx, git.Call{Op: git.GitDir})
-	if err != nil {
-		return false
-	}
-	a, errA := os.Stat(found)
-	b, errB := os.Stat(repo.GitDir)
+	return err == nil && isSameFile(found, repo.GitDir)
+}
+
+func isSameFile(one, other string) bool {
+	a, errA := os.Stat(one)
+	b, errB := os.Stat(other)
 	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
@@ -129,16 +128,6 @@ func (s *store) keepSeed() error {
 	return os.WriteFile(name, []byte(s.seed), 0o666)
 }
 
-// ask puts one of a reading's questions to a repository.
-func ask[T any](ctx context.Context, repo git.Repository, q probe.Question, read func(string) (T, error)) (value T, err error) {
-	q.GitDir, q.Path = repo.GitDir, cmp.Or(repo.WorkTree, repo.GitDir)
-	a := new(machine.Runner).Ask(ctx, []probe.Question{q})[0]
-	if a.State != probe.Answered || a.Exit != 0 {
-		return value, fmt.Errorf("git refused the %s question: %s", q.Op, a.Stderr)
-	}
-	return read(a.Stdout)
-}
-
 func readConfig(ctx context.Context, repo git.Repository) (parse.Config, error) {
-	return ask(ctx, repo, probe.Question{Op: probe.Config}, parse.ReadConfig)
+	return read(ctx, repo, git.Call{Op: git.ListSettings}, parse.ReadConfig)
 }
