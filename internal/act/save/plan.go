@@ -120,6 +120,11 @@ func (s *store) admit(ctx context.Context, j *job) {
 		s.stay(j, err.Error())
 		return
 	}
+	// Two reflogs can list one commit. A second checkpoint of that name would collide with the first.
+	isSame := func(other *job) bool { return other.Ref == j.Ref && other.holding.Commit == j.holding.Commit }
+	if j.holding.Kind == report.DetachedHolding && slices.ContainsFunc(d.jobs, isSame) {
+		return
+	}
 	if j.holding.Kind != report.WorktreeHolding {
 		j.Summary = j.findings[0].Summary
 	} else if !s.planFiles(ctx, j, d) {

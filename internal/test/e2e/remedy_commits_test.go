@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/act/save"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -114,4 +115,10 @@ func TestWithNowhereToPushTheAdviceIsToAddARemote(t *testing.T) {
 			w.expect(w.check(gate.Options{}), report.Converged)
 		})
 	}
+}
+
+// The reflogs of the branch and of the worktree's HEAD both have the commit.
+func TestACommitInTwoReflogsGetsOneCheckpoint(t *testing.T) {
+	w := newWorld(t, `cd "$TREE"; commit a WORK1; git reset -q --hard HEAD~`)
+	w.equal("the checkpoints that were saved", 1, w.save(0, "--deep").Count(save.Saved))
 }
