@@ -1,11 +1,32 @@
 package save
 
 import (
+	"context"
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 )
+
+// savedIn returns the versions that a checkpoint has and HEAD does not. In a large repository,
+// comparing the two takes a fraction of the time that listing the checkpoint would.
+func (s *store) savedIn(ctx context.Context, checkpoint, head string) (map[string]parse.Content, error) {
+	if checkpoint == "" || head == "" {
+		return s.filesOf(ctx, checkpoint)
+	}
+	// Git takes the second commit on the line for the parent of the first.
+	call := git.Call{Op: git.ListWrites, Input: git.Lines([]string{checkpoint + " " + head})}
+	diffs, err := read(ctx, s.git, call, parse.Counted(1, parse.Diffs))
+	if err != nil {
+		return nil, err
+	}
+	saved := map[string]parse.Content{}
+	for _, write := range diffs[0].Writes {
+		saved[write.Path] = write.After
+	}
+	return saved, nil
+}
 
 // carryOver keeps in the next checkpoint what an --include let into the previous one, or else it
 // would be at risk again. It takes that checkpoint's version and never the file, so it publishes

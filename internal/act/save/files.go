@@ -53,7 +53,7 @@ func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
 		return false
 	}
 	// If the previous checkpoint cannot be read, every file counts as new, and what is held back is reported so.
-	saved, _ := s.filesOf(ctx, j.previous(d.Has))
+	saved, _ := s.savedIn(ctx, j.previous(d.Has), w.head)
 	w.carryOver(committed, saved)
 	j.files = w
 	var held []finding.Withheld
