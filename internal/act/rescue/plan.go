@@ -3,7 +3,6 @@ package rescue
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/reading"
@@ -80,7 +79,7 @@ func (x *checkout) plan() []*repository {
 // listOmissions lists the reasons that a bundle cannot resolve, such as a directory that could not be read.
 // A code that is not named here counts as one of them.
 func (x *checkout) listOmissions() {
-	for _, reason := range x.found.Report.Reasons() {
+	for _, reason := range x.found.Findings {
 		o := Omission{Repository: x.label, Site: reason.Site, Submodule: reason.Submodule, Code: reason.Code, Message: reason.Message}
 		switch reason.Code {
 		case verdict.Uncommitted, verdict.Filtered, verdict.Unpushed, verdict.Squashed, verdict.Stash, verdict.RefOnly:
@@ -94,9 +93,8 @@ func (x *checkout) listOmissions() {
 				x.result.LeftOut = append(x.result.LeftOut, o)
 				continue
 			}
-			// The files of a worktree that clean removed have the code and the tags of ignored files, but are not saved.
-			if !strings.HasSuffix(reason.Summary, " in the trash") {
-				continue
+			if !reason.Trashed {
+				continue // saved with its working tree
 			}
 		case verdict.Unaccounted:
 			if x.wipe != nil && reason.Submodule == "" && x.wipe.checkouts[x.siteDir(reason.Site)] {

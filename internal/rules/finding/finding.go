@@ -17,6 +17,8 @@ type Finding struct {
 	All []Item
 	// Holding is where the work is kept. It is zero if the finding reports no holding.
 	Holding HoldingID
+	// Trashed is set for the files of a worktree that clean moved to the trash. Their code and tag are those of ignored files.
+	Trashed bool
 
 	// wording and sentence are set for a finding about files, so that [Finding.About] can reword it for fewer files.
 	wording  Wording

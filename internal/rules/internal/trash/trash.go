@@ -212,7 +212,7 @@ func countLeftovers(s *survey.Result, e *Entry, w journal.Worktree, files []stri
 		if len(names) == 0 {
 			continue
 		}
-		f := finding.Finding{Reason: verdict.Reason{
+		f := finding.Finding{Trashed: true, Reason: verdict.Reason{
 			Code: verdict.Ignored, Tag: tag, Summary: words.Count(len(names), "file") + " in the trash",
 			Message: words.Count(len(names), "file") + " of " + words.Name(string(w.Path)) + ": " + words.Some(names),
 			Items:   words.Names(names, inquiry.MostItems), Count: len(names), Hint: e.hint(),
