@@ -81,7 +81,8 @@ func (s *store) findHook(ctx context.Context, jobs []*job) (tree git.Repository,
 		if tree, err = trusted(ctx, tree); err != nil {
 			return tree, "", err
 		}
-		if path, err = hookIn(ctx, tree); err != nil || path != "" {
+		path, err = hookIn(ctx, tree)
+		if err != nil || path != "" {
 			break
 		}
 	}

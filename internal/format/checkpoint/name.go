@@ -59,12 +59,6 @@ func (n Name) TrackingRef(remote string) string {
 	return "refs/remotes/" + remote + "/checkpoints/" + n.String()
 }
 
-// Refspec returns the fetch refspec that keeps the tracking refs of one clone's checkpoints.
-func Refspec(remote, clone string) string {
-	all := Name{Clone: clone, Leaf: "*"}
-	return "+" + all.Ref() + ":" + all.TrackingRef(remote)
-}
-
 var refName = regexp.MustCompile(`^refs/(?:checkpoints/|heads/checkpoint[/-])(?:([0-9a-f]{10})[/-])?(.+)$`)
 
 // ParseRef reads the full name of a ref on a remote, and reports whether it is a checkpoint's.

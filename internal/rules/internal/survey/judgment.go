@@ -20,11 +20,11 @@ func Unproved(site string, findings []finding.Finding) Judgment {
 	return judgmentOf(site, proof.Proof{}, findings)
 }
 
-// judgmentOf leaves the decision to package verdict, where any reason outweighs the proof.
+// judgmentOf leaves the decision to package proof, where any reason outweighs the proof.
 func judgmentOf(site string, shown proof.Proof, findings []finding.Finding) Judgment {
 	v := proof.Of(site, shown, finding.Reasons(findings)...)
 	if len(findings) == 0 {
-		// If there is neither a finding nor a proof, package verdict gives a reason of its own.
+		// If there is neither a finding nor a proof, package proof gives a reason of its own.
 		for _, reason := range v.Reasons() {
 			findings = append(findings, finding.Finding{Reason: reason})
 		}
