@@ -103,7 +103,7 @@ func (x *checkout) listOmissions() {
 		case verdict.InProgress:
 			o.Message += "; its files and commits are saved, but not the steps that remain"
 		}
-		if x.mayLeaveOut(reason) {
+		if x.mayLeaveOut(reason.Reason) {
 			x.result.LeftOut = append(x.result.LeftOut, o)
 		} else {
 			x.result.NotSaved = append(x.result.NotSaved, o)

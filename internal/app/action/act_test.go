@@ -113,7 +113,7 @@ func TestUnderActLeftoverWorkBlocksAndIsStillUploaded(t *testing.T) {
 		"artifact-url": "https://artifacts.invalid/evidence", "rescue-url": "https://artifacts.invalid/evidence-rescue",
 	})
 	got := [][]string{names(t, r.results+"/artifacts/evidence"), names(t, r.results+"/artifacts/evidence-rescue"), {read(t, r.results+"/retention")}}
-	if diff := cmp.Diff([][]string{evidence, {"RESTORE.md", "work.bundle"}, {"3\n3\n"}}, got); diff != "" {
+	if diff := cmp.Diff([][]string{evidence, {"RESTORE.md", "manifest.json", "work.bundle"}, {"3\n3\n"}}, got); diff != "" {
 		t.Error(diff)
 	}
 	contains(t, "the log", r.log, "Transcript SHA-256: "+r.outputs["digest"], "At risk")
