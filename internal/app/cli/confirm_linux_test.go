@@ -24,7 +24,7 @@ func TestOnlyAYesGoesAhead(t *testing.T) {
 		t.Run(fmt.Sprintf("%q", answer), func(t *testing.T) {
 			t.Parallel()
 			w := gittest.New(t)
-			w.Sh("echo work >new")
+			w.Sh("echo work >new.py")
 			screen, shown := terminal(t)
 			var document strings.Builder
 			cmd := w.Command(w.Clone, gittest.Binary(t), "save", "--format=json")

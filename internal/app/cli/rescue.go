@@ -29,9 +29,10 @@ unpushed commits, stash entries, and each dirty working tree as an unreviewed ch
 
 The bundle holds file contents. Ignored files are left out unless they match --precious.
 
-With --recursive it saves all that would be lost if PATH were wiped: every repository under it, with
-its branches, its worktrees and the ignored files that are not disposable. It asks the remotes unless
---live=false, and has no size limit unless you give one. Files in no repository are named, and not copied.
+With --recursive it saves all that would be lost if PATH were wiped: every repository under it,
+with its branches, its worktrees and the ignored files that are not disposable. It asks the
+remotes unless --live=false, and has no size limit unless you give one. Files in no repository
+are named, and not copied.
 
 Exit codes: 0 everything at risk was saved, or nothing is; 3 something was not; 2 bad usage.`,
 		Example: `  converge-gate rescue --out ~/rescues/ws
