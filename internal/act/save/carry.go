@@ -9,14 +9,13 @@ import (
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 )
 
-// savedIn returns the versions that a checkpoint has and HEAD does not. In a large repository,
-// comparing the two takes a fraction of the time that listing the checkpoint would.
-func (s *store) savedIn(ctx context.Context, checkpoint, head string) (map[string]parse.Content, error) {
-	if checkpoint == "" || head == "" {
-		return s.filesOf(ctx, checkpoint)
+// savedIn returns the versions that a checkpoint has and HEAD does not.
+func (s *store) savedIn(ctx context.Context, checkpoint string, w *workingTree) (map[string]parse.Content, error) {
+	if checkpoint == "" || w.head == "" {
+		return s.filesAround(ctx, checkpoint, w.paths())
 	}
 	// Git takes the second commit on the line for the parent of the first.
-	call := git.Call{Op: git.ListWrites, Input: git.Lines([]string{checkpoint + " " + head})}
+	call := git.Call{Op: git.ListWrites, Input: git.Lines([]string{checkpoint + " " + w.head})}
 	diffs, err := read(ctx, s.git, call, parse.Counted(1, parse.Diffs))
 	if err != nil {
 		return nil, err

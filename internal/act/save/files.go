@@ -44,7 +44,7 @@ func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
 		git:  git.Repository{Runner: s.options.Git, GitDir: h.GitDir, WorkTree: h.Directory},
 		head: h.Commit, config: s.config, changes: slices.Clone(h.Saving.Changes),
 	}
-	committed, err := s.filesOf(ctx, w.head)
+	committed, err := s.filesAround(ctx, w.head, w.paths())
 	if err == nil {
 		err = s.screenFiles(ctx, w, committed)
 	}
@@ -53,7 +53,7 @@ func (s *store) planFiles(ctx context.Context, j *job, d *destination) bool {
 		return false
 	}
 	// If the previous checkpoint cannot be read, every file counts as new, and what is held back is reported so.
-	saved, _ := s.savedIn(ctx, j.previous(d.Has), w.head)
+	saved, _ := s.savedIn(ctx, j.previous(d.Has), w)
 	w.carryOver(committed, saved)
 	j.files = w
 	var held []finding.Withheld
@@ -236,22 +236,4 @@ func filtersOf(ctx context.Context, tree git.Repository, config parse.Config, na
 		}
 	}
 	return drivers, nil
-}
-
-// filesOf returns a commit's version of each path. With no commit there are none.
-func (s *store) filesOf(ctx context.Context, commit string) (map[string]parse.Content, error) {
-	files := map[string]parse.Content{}
-	if commit == "" {
-		return files, nil
-	}
-	records, err := read(ctx, s.git, git.Call{Op: git.ListTreeEntries, Revisions: []string{commit}}, parse.Names)
-	for _, record := range records {
-		head, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head)
-		if len(fields) != 3 {
-			return nil, fmt.Errorf("git ls-tree answered %q", record)
-		}
-		files[name] = parse.Content{Mode: fields[0], ID: fields[2]}
-	}
-	return files, err
 }

@@ -83,10 +83,14 @@ func blame(why map[string]string, names []string, cause string) {
 // blameDefaultBranches adds the names that a remote's default branch ignores. The working tree's
 // rules do not stand in for those even on that branch, since a .gitignore on disk may have been edited.
 func (s *store) blameDefaultBranches(ctx context.Context, why map[string]string, names []string) error {
-	if err := s.findDefaultRules(ctx); err != nil {
-		return err
-	}
-	for _, rules := range s.screener.defaultRules {
+	for _, remote := range s.Remotes {
+		if remote.DefaultBranch == "" {
+			continue
+		}
+		rules, err := s.rulesOn(ctx, "refs/remotes/"+remote.Name+"/"+remote.DefaultBranch, names)
+		if err != nil {
+			return err
+		}
 		if err := s.blameRules(ctx, why, names, rules, "untracked, and the default branch ignores it"); err != nil {
 			return err
 		}
@@ -94,28 +98,9 @@ func (s *store) blameDefaultBranches(ctx context.Context, why map[string]string,
 	return nil
 }
 
-func (s *store) findDefaultRules(ctx context.Context) error {
-	if s.screener.defaultRules != nil {
-		return nil
-	}
-	found := []map[string]string{}
-	for _, remote := range s.Remotes {
-		if remote.DefaultBranch == "" {
-			continue
-		}
-		rules, err := s.rulesOn(ctx, "refs/remotes/"+remote.Name+"/"+remote.DefaultBranch)
-		if err != nil {
-			return err
-		}
-		found = append(found, rules)
-	}
-	s.screener.defaultRules = found
-	return nil
-}
-
-// rulesOn returns the blob of each .gitignore on a branch. A branch that was never fetched has none.
-func (s *store) rulesOn(ctx context.Context, ref string) (map[string]string, error) {
-	files, err := s.filesOf(ctx, ref)
+// rulesOn returns the blob of each .gitignore on a branch that applies to the names. A branch that was never fetched has none.
+func (s *store) rulesOn(ctx context.Context, ref string, names []string) (map[string]string, error) {
+	files, err := s.filesAround(ctx, ref, names)
 	if !errors.As(err, new(*git.Failure)) {
 		return rulesAmong(files), err
 	}

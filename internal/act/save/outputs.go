@@ -88,7 +88,7 @@ func (f outputFinder) has(dir, marker string) bool {
 	return err == nil
 }
 
-// directoriesOf returns every directory that has one of a commit's files, at any depth.
+// directoriesOf returns the directories above some of a commit's entries. Each has a file, at some depth.
 func directoriesOf(files map[string]parse.Content) map[string]bool {
 	dirs := map[string]bool{}
 	for name := range files {

@@ -207,7 +207,7 @@ func (b *batch) untrackNewFiles() {
 // surroundStashed tells the batch of a stash entry's untracked files what was tracked and what was ignored then.
 // Around is the commit that has the tracked files.
 func (s *store) surroundStashed(ctx context.Context, b *batch, diff parse.Diff, around string) error {
-	files, err := s.filesOf(ctx, around)
+	files, err := s.filesAround(ctx, around, b.names)
 	if err != nil {
 		return err
 	}

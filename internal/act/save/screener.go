@@ -17,8 +17,6 @@ type screener struct {
 	private  privateFiles
 	// wasEncrypted is known for each committed version that a plain one would replace.
 	wasEncrypted map[string]bool
-	// defaultRules has the blob of each .gitignore on the remotes' default branches, once they were needed.
-	defaultRules []map[string]string
 }
 
 // newScreener takes a repository's working trees, and the ignored files in them, from the reading.

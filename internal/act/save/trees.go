@@ -48,10 +48,7 @@ func (s *store) writeTrees(ctx context.Context, j *job) (files string, staged []
 		}
 		staged = append(staged, tree)
 	}
-	if err := s.addScreenedFiles(ctx, j, index); err != nil {
-		return "", nil, err
-	}
-	files, err = index.Text(ctx, git.Call{Op: git.WriteTree})
+	files, err = s.writeScreenedFiles(ctx, j, index)
 	return files, staged, err
 }
 
@@ -93,17 +90,24 @@ func (w *workingTree) removalOf(name string) string {
 	return entryOf(name, parse.Content{Mode: "0", ID: strings.Repeat("0", len(w.head))})
 }
 
-// addScreenedFiles puts the working files into an index that has the staged versions. A file
-// that turns out to be unfit is held back, and the index is filled again without it.
-func (s *store) addScreenedFiles(ctx context.Context, j *job, index git.Repository) error {
+// writeScreenedFiles puts the working files into an index that has the staged versions, and stores it as
+// a tree. A file that turns out to be unfit is held back, and the index is filled again without it.
+func (s *store) writeScreenedFiles(ctx context.Context, j *job, index git.Repository) (string, error) {
 	w := j.files
 	for {
 		held, err := s.addFiles(ctx, w, index)
-		if err == nil && len(held) == 0 {
-			held, err = s.screenStored(ctx, w, index)
+		if err != nil {
+			return "", err
 		}
-		if err != nil || len(held) == 0 {
-			return err
+		if len(held) == 0 {
+			tree, err := index.Text(ctx, git.Call{Op: git.WriteTree})
+			if err != nil {
+				return "", err
+			}
+			held, err = s.screenStored(ctx, w, tree)
+			if err != nil || len(held) == 0 {
+				return tree, err
+			}
 		}
 		for i, c := range w.changes {
 			w.changes[i].Why = cmp.Or(c.Why, held[c.Name])
@@ -114,7 +118,7 @@ func (s *store) addScreenedFiles(ctx context.Context, j *job, index git.Reposito
 		}
 		s.holdFiles(j, files)
 		if _, err := w.writeStaged(ctx, index, ourSide); err != nil {
-			return err
+			return "", err
 		}
 	}
 }
@@ -170,27 +174,24 @@ func setEntries(ctx context.Context, index git.Repository, entries []string) err
 
 // screenStored screens what a filter has stored, and each other blob that is not the bytes that were read for the
 // plan, because the file has changed since or has other line ends. It returns the cause for each that must stay.
-func (s *store) screenStored(ctx context.Context, w *workingTree, index git.Repository) (map[string]string, error) {
-	entries, err := read(ctx, index, git.Call{Op: git.ListIndexEntries}, parse.Files)
+func (s *store) screenStored(ctx context.Context, w *workingTree, tree string) (map[string]string, error) {
+	entries, err := s.filesAround(ctx, tree, w.paths())
 	if err != nil {
 		return nil, err
-	}
-	added := map[string]bool{}
-	for _, c := range w.changes {
-		added[c.Name] = c.OnDisk && c.Why == ""
 	}
 	again := *w.batch
 	again.candidates = nil
 	held := map[string]string{}
-	for _, entry := range entries {
-		if !added[entry.Path] || entry.Mode == parse.GitlinkMode {
+	for _, c := range w.changes {
+		entry := entries[c.Name]
+		if !c.OnDisk || c.Why != "" || blobOf(entry) == "" {
 			continue
 		}
-		versions := w.versions[entry.Path]
-		i := slices.IndexFunc(versions, func(c *candidate) bool { return c.file != "" })
+		versions := w.versions[c.Name]
+		i := slices.IndexFunc(versions, func(v *candidate) bool { return v.file != "" })
 		switch {
 		case i < 0:
-			held[entry.Path] = "it was not there when the plan was made"
+			held[c.Name] = "it was not there when the plan was made"
 		case entry.ID == versions[i].before:
 		case entry.ID != versions[i].content.id, versions[i].filtered:
 			stored := *versions[i]
