@@ -10,9 +10,9 @@ import (
 )
 
 // runRemedies runs the remedy of each holding that check finds, and returns what they printed and the outcome after them.
-func runRemedies(t *testing.T, w *gittest.World, o gate.Options) (printed string, after report.Outcome) {
+func runRemedies(t *testing.T, w *gittest.World) (printed string, after report.Outcome) {
 	t.Helper()
-	o.Dir = w.Clone
+	o := gate.Options{Dir: w.Clone}
 	r, err := gate.Check(t.Context(), o)
 	if err != nil || r.Outcome != report.Unconverged {
 		t.Fatal(r.Outcome, err)
@@ -52,7 +52,7 @@ func TestARemedySavesTheWorkAndMovesNoBranch(t *testing.T) {
 			w.Sh(script)
 			const branches = `git for-each-ref refs/heads refs/tags`
 			before := w.In(w.Forge, branches)
-			if printed, after := runRemedies(t, w, gate.Options{}); after != report.Converged {
+			if printed, after := runRemedies(t, w); after != report.Converged {
 				t.Errorf("it is %s after:\n%s", after, printed)
 			}
 			if after := w.In(w.Forge, branches); after != before {
@@ -66,7 +66,7 @@ func TestARemedyPushesWhereGitPushWould(t *testing.T) {
 	for script, wantOnOther := range map[string]bool{``: false, `git config remote.pushDefault aaa`: true} {
 		w := gittest.New(t)
 		w.Sh(`git clone -q --bare "$FORGE" "$ROOT/other.git"; git remote add aaa "$ROOT/other.git"; git fetch -q aaa; commit a 1; ` + script)
-		printed, _ := runRemedies(t, w, gate.Options{})
+		printed, _ := runRemedies(t, w)
 		has := func(remote string) bool { return w.In(remote, `git log --all --format=%H -- a`) != "" }
 		if has(w.Root+"/other.git") != wantOnOther || has(w.Forge) == wantOnOther {
 			t.Errorf("with %q it went to the wrong remote:\n%s", script, printed)
@@ -78,7 +78,7 @@ func TestARemedyLeavesAnEditUnderAFlag(t *testing.T) {
 	for _, flag := range []string{"--assume-unchanged", "--skip-worktree"} {
 		w := gittest.New(t)
 		w.Sh(`git update-index ` + flag + ` notes.txt; echo private >>notes.txt; echo staged >a; git add a; echo ordinary >a`)
-		printed, after := runRemedies(t, w, gate.Options{})
+		printed, after := runRemedies(t, w)
 		pushed := w.In(w.Forge, `git log --all -m -p --format=`)
 		hasBothVersions := strings.Contains(pushed, "+staged") && strings.Contains(pushed, "+ordinary")
 		if after != report.Unconverged || strings.Contains(pushed, "private") || !hasBothVersions || !strings.Contains(printed, "an edit under") {
@@ -90,7 +90,7 @@ func TestARemedyLeavesAnEditUnderAFlag(t *testing.T) {
 func TestTheRemediesForAPausedMergeAlsoSaveItsAutostash(t *testing.T) {
 	w := gittest.New(t)
 	w.Sh(`commit notes.txt mine; (cd "$CLONE"; commit notes.txt theirs; publish); echo stashed >src/main.txt; ! git merge -q --autostash main`)
-	printed, _ := runRemedies(t, w, gate.Options{})
+	printed, _ := runRemedies(t, w)
 	pushed := w.In(w.Forge, `git log --all -m -p --format=`)
 	if !strings.Contains(pushed, "+stashed") || !strings.Contains(pushed, "+mine") {
 		t.Errorf("the forge has:\n%s\nafter:\n%s", pushed, printed)

@@ -111,11 +111,12 @@ func (p *savePlanner) addArgument(o gate.Options, arg string) error {
 		return errors.New("an empty argument names neither a directory nor a holding")
 	}
 	dir, dirErr := realDirectory(startDir(o.Dir, []string{arg}))
+	isDirectory := dirErr == nil
 	here, err := p.repositoryWithName(o, arg)
 	switch {
 	case err != nil:
 		return err
-	case here != nil && (dirErr != nil || isExactName(arg)):
+	case here != nil && (!isDirectory || isExactName(arg)):
 		here.names = append(here.names, arg)
 		return nil
 	case here != nil && !isWorktreeOn(here.Report, dir, arg):
