@@ -171,9 +171,11 @@ func TestSaveSinceTakesOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestSaveSinceTakesAWorktreesNewStashEntries(t *testing.T) {
-	w := newWorld(t, `cd "$TREE"; echo 1 >old.py; git stash -q -u`)
+	// Entries of the same second share the commit of their empty index, which must not make the new one old.
+	const sameSecond = `export GIT_AUTHOR_DATE='1700000000 +0000' GIT_COMMITTER_DATE='1700000000 +0000'; `
+	w := newWorld(t, sameSecond+`cd "$TREE"; echo 1 >old.py; git stash -q -u`)
 	since, blind := w.report(w.Clone, "check").Transcript, w.report(w.Tree, "check", "--worktree").Transcript
-	w.Sh(`echo 1 >new.py; git stash -q -u; cd "$CLONE"; echo 1 >others.py; git stash -q -u`)
+	w.Sh(sameSecond + `echo 1 >new.py; git stash -q -u; cd "$CLONE"; echo 1 >others.py; git stash -q -u`)
 	w.save(1, "--worktree", "--since", blind, w.Tree)
 	w.forgeHasPython("")
 	w.save(0, "--worktree", "--since", since, w.Tree)

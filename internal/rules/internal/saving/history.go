@@ -113,7 +113,25 @@ func (p *Planner) olderThanBaseline(t *inquiry.Task, d *departure, has graph.Set
 			tips[f.Holding.Commit] = true
 		}
 	}
-	return p.idsBetween(t, d, tips, p.withBranchesOf(has, anyRemote))
+	commits := p.commitsBetween(t, d, tips, p.withBranchesOf(has, anyRemote))
+	if commits == nil {
+		return nil
+	}
+	old := commits.Reach(tips.Sorted()...)
+	// A stash entry's second parent has its index. If nothing was staged, that commit has no work, and
+	// an entry of the same second gets the very same one.
+	indexes := graph.Set{}
+	for _, c := range commits.Listed() {
+		if tips[c.ID] && len(c.Parents) > 1 && old[c.Parents[1]] {
+			indexes[c.Parents[1]] = true
+		}
+	}
+	for _, diff := range graph.AskWrites(t, p.asked, p.Forest.Root.Git(), indexes.Sorted()).Value {
+		if len(diff.Writes) == 0 {
+			delete(old, diff.Commit)
+		}
+	}
+	return old
 }
 
 // committingOldFiles returns, under --since, the outgoing commits that write a file which was uncommitted
