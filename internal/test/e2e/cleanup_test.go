@@ -125,12 +125,12 @@ func TestCleaningADirectoryAsJSON(t *testing.T) {
 }
 
 func TestWorkThatOnlyACheckpointProves(t *testing.T) {
-	w := newWorld(t, `echo edit >>"$TREE/notes.txt"; echo work >"$TREE/new"`)
+	w := newWorld(t, `echo edit >>"$TREE/notes.txt"; echo work >"$TREE/new.py"`)
 	files := w.files(w.Clone)
 	w.must(0, "save", "--yes")
 	w.contains(w.must(0, atOnce...), "only a checkpoint")
 	w.must(0, append(atOnce, "--published")...)
-	w.equal("the trash", "new\nnotes.txt", w.In(w.Clone, `test ! -e "$TREE"; ls .git/converge-gate/trash/*/0/tree`))
+	w.equal("the trash", "new.py\nnotes.txt", w.In(w.Clone, `test ! -e "$TREE"; ls .git/converge-gate/trash/*/0/tree`))
 	w.must(0, "undo", "--yes")
 	w.equal("the files", files, w.files(w.Clone))
 }
