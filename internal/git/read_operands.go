@@ -4,15 +4,27 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
 // This file has the tests and conversions by which a question's text becomes an operand, and never a flag.
+
+var (
+	number      = lazy.Regexp(`^[0-9]+$`)
+	refName     = lazy.Regexp(`^(HEAD|refs/.+|worktrees/.+)$`)
+	reflogEntry = lazy.Regexp(`^refs/[^\n]+@\{[0-9]+\}$`)
+)
+
+func isNumber(s string) bool { return number().MatchString(s) }
+
+func isRefName(s string) bool { return refName().MatchString(s) }
+
+func isReflogEntry(s string) bool { return reflogEntry().MatchString(s) }
 
 func revision(s string) bool { return parse.IsID(strings.TrimPrefix(s, "^")) }
 
@@ -32,11 +44,11 @@ func afterDashes(args []string) ([]string, error) {
 	return append([]string{"--"}, args...), nil
 }
 
-// matching takes exactly one operand, which must match the pattern.
-func matching(pattern *regexp.Regexp, prefix string) func([]string) ([]string, error) {
+// matching takes exactly one operand, which must pass the test.
+func matching(test func(string) bool, prefix string) func([]string) ([]string, error) {
 	return func(args []string) ([]string, error) {
-		if len(args) != 1 || !pattern.MatchString(args[0]) {
-			return nil, fmt.Errorf("%q does not match %s", args, pattern)
+		if len(args) != 1 || !test(args[0]) {
+			return nil, fmt.Errorf("%q is no operand for this question", args)
 		}
 		return []string{prefix + args[0], "--"}, nil
 	}

@@ -2,7 +2,6 @@ package git
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
@@ -21,11 +20,6 @@ type readRow struct {
 	// prepare gives the command more environment, and returns a function that cleans up after it.
 	prepare func(probe.Question, *process) (func(), error)
 }
-
-var (
-	refName = regexp.MustCompile(`^(HEAD|refs/.+|worktrees/.+)$`).MatchString
-	digits  = regexp.MustCompile(`^[0-9]+$`)
-)
 
 var (
 	// safeLog runs no gpg, and prints nothing that the config adds.
@@ -107,7 +101,7 @@ var readTable = map[probe.Op]readRow{
 	probe.Taggers:  {argv: readObjects, line: parse.IsID},
 	probe.Pointers: {argv: readObjects, line: parse.IsID},
 	probe.Sizes:    {argv: []string{"cat-file", "--batch-check=%(objectsize)"}, line: parse.IsID},
-	probe.Since:    {argv: []string{"rev-list", "--all"}, args: matching(digits, "--max-age=")},
+	probe.Since:    {argv: []string{"rev-list", "--all"}, args: matching(isNumber, "--max-age=")},
 	probe.Describe: {
 		argv: []string{"rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H%x00%ct%x00%ce%x00%s%x00", "--stdin"},
 		line: parse.IsID,
@@ -117,11 +111,11 @@ var readTable = map[probe.Op]readRow{
 	probe.Parents: {argv: []string{"rev-list", "--no-walk=unsorted", "--timestamp", "--parents", "--stdin"}, line: parse.IsID},
 	probe.Versions: {
 		argv: []string{"--literal-pathspecs", "ls-tree", "-r", "-z", "--full-tree"},
-		args: matching(regexp.MustCompile(`^[0-9a-f]{40,64}$`), ""), prepare: narrowToInput,
+		args: matching(parse.IsID, ""), prepare: narrowToInput,
 	},
 	probe.Earlier: {
 		argv: []string{"rev-parse", "--verify", "--quiet"},
-		args: matching(regexp.MustCompile(`^refs/[^\n]+@\{[0-9]+\}$`), ""),
+		args: matching(isReflogEntry, ""),
 	},
 	probe.Pinned: {
 		argv: slices.Concat([]string{"--literal-pathspecs"}, safeLog,
@@ -137,7 +131,7 @@ var readTable = map[probe.Op]readRow{
 	// No plumbing prints reflog messages.
 	probe.Reflog: {
 		argv: slices.Concat(safeLog, []string{"--walk-reflogs", "--no-patch", "--date=unix", "--format=%H%x00%gD%x00%gs%x00", "--stdin", "--"}),
-		line: refName,
+		line: isRefName,
 	},
 	probe.Remote: {
 		argv:    listRemote,
@@ -147,7 +141,7 @@ var readTable = map[probe.Op]readRow{
 	probe.PushRemote: {
 		argv:    []string{"remote", "get-url", "--push", "--all"},
 		args:    remoteName,
-		line:    digits.MatchString,
+		line:    isNumber,
 		prepare: allowNetwork,
 	},
 	probe.CommittedSettings: {argv: []string{"cat-file", "--batch=%(objecttype) %(objectsize)"}},

@@ -2,10 +2,11 @@ package git
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // ListIgnoredByCaller is [ListIgnored] under the ignore file that the caller's environment names.
@@ -28,23 +29,23 @@ func callersIgnoreSettings() []setting {
 		all = append(all, setting{os.Getenv("GIT_CONFIG_KEY_" + n), os.Getenv("GIT_CONFIG_VALUE_" + n)})
 	}
 	all = append(all, readParameters(os.Getenv("GIT_CONFIG_PARAMETERS"))...)
-	return slices.DeleteFunc(all, func(s setting) bool { return !namesIgnoreFile.MatchString(s[0]) })
+	return slices.DeleteFunc(all, func(s setting) bool { return !namesIgnoreFile().MatchString(s[0]) })
 }
 
-var namesIgnoreFile = regexp.MustCompile(`(?i)^(core\.excludesfile|include\.path|includeif\..*\.path)$`)
+var namesIgnoreFile = lazy.Regexp(`(?i)^(core\.excludesfile|include\.path|includeif\..*\.path)$`)
 
 // quotedWord matches a word as git quotes it for a shell, such as 'it'\”s'.
 const quotedWord = `'([^']*(?:'\\['!]'[^']*)*)'`
 
 var (
-	parameter = regexp.MustCompile(quotedWord + `(?:=` + quotedWord + `)?`)
+	parameter = lazy.Regexp(quotedWord + `(?:=` + quotedWord + `)?`)
 	unquote   = strings.NewReplacer(`'\''`, `'`, `'\!'`, `!`)
 )
 
 // readParameters reads what git -c passes to the programs that it starts: 'key'='value' or 'key=value', with spaces between them.
 func readParameters(text string) []setting {
 	var all []setting
-	for _, match := range parameter.FindAllStringSubmatch(text, -1) {
+	for _, match := range parameter().FindAllStringSubmatch(text, -1) {
 		key, value := unquote.Replace(match[1]), unquote.Replace(match[2])
 		if value == "" {
 			key, value, _ = strings.Cut(key, "=")

@@ -1,6 +1,6 @@
 package git
 
-import "regexp"
+import "github.com/converge-gate/converge-gate/internal/lazy"
 
 // Commands that find out where and how a checkpoint is to be pushed.
 const (
@@ -56,7 +56,7 @@ const (
 var (
 	push = []string{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"}
 	// toCheckpoint is all that can be pushed. It cannot force, delete, or name a tag or another branch.
-	toCheckpoint = regexp.MustCompile(`^[0-9a-f]{40,64}:refs/(checkpoints/|heads/checkpoint[/-])[a-z0-9/-]+$`)
+	toCheckpoint = lazy.Regexp(`^[0-9a-f]{40,64}:refs/(checkpoints/|heads/checkpoint[/-])[a-z0-9/-]+$`)
 )
 
 // checkpointTable has the commands with which save makes and pushes checkpoints.
@@ -86,7 +86,7 @@ var checkpointTable = map[Op]row{
 	ListRemote:      {argv: []string{"ls-remote", "--symref"}, remote: true, network: true},
 	FetchObjects: {
 		argv:   []string{"fetch", "--quiet", "--refmap=", "--no-write-fetch-head", "--no-tags", "--no-prune", "--recurse-submodules=no"},
-		remote: true, revisions: true, only: regexp.MustCompile(`^(HEAD|refs/(heads|checkpoints|pull|merge-requests)/[^:]+)$`), network: true,
+		remote: true, revisions: true, only: lazy.Regexp(`^(HEAD|refs/(heads|checkpoints|pull|merge-requests)/[^:]+)$`), network: true,
 	},
 	// Git would tell the hook only the id of a checkpoint, and "git hook run" takes no input before git 2.40.
 	RunPrePushHook: {

@@ -1,6 +1,6 @@
 package git
 
-import "regexp"
+import "github.com/converge-gate/converge-gate/internal/lazy"
 
 // Commands by which restore reads a rescue.
 const (
@@ -19,6 +19,6 @@ var rescueTable = map[Op]row{
 	FetchBranches: {
 		// A remote that is itself shallow has history that ends early, and git has to record where.
 		argv:   []string{"fetch", "--quiet", "--refmap=", "--no-tags", "--no-prune", "--recurse-submodules=no", "--update-shallow"},
-		remote: true, revisions: true, only: regexp.MustCompile(`^\+refs/heads/\*:refs/remotes/[^:*]+/\*$`), network: true,
+		remote: true, revisions: true, only: lazy.Regexp(`^\+refs/heads/\*:refs/remotes/[^:*]+/\*$`), network: true,
 	},
 }

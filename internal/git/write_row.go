@@ -21,7 +21,7 @@ type row struct {
 	// parents makes each revision after the first a parent, as git commit-tree takes them.
 	parents bool
 	// only, if set, is what each revision must match.
-	only *regexp.Regexp
+	only func() *regexp.Regexp
 	// filters lets the user's clean and smudge filters or signing program run, in the user's environment.
 	filters bool
 	// network lets it reach a remote with the user's credentials.
@@ -58,7 +58,7 @@ func (r row) arguments(call Call) ([]string, error) {
 		args = append(args, "--", call.Remote)
 	}
 	for i, revision := range call.Revisions {
-		if revision == "" || revision[0] == '-' || r.only != nil && !r.only.MatchString(revision) {
+		if revision == "" || revision[0] == '-' || r.only != nil && !r.only().MatchString(revision) {
 			return refuse(fmt.Sprintf("cannot take %q for a revision", revision))
 		}
 		if r.parents && i > 0 {

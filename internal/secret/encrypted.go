@@ -2,18 +2,14 @@ package secret
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
-// These find the marks that Ansible Vault and SOPS leave in a file. They are compiled on first use, since few commands need them.
+// These find the marks that Ansible Vault and SOPS leave in a file.
 var (
-	encryptionMark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*\$ANSIBLE_VAULT;\d|mac"?\s*[:=]\s*"?ENC\[AES256_GCM,data:`)
-	})
-	ciphertext = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\$ANSIBLE_VAULT;.*\n(?:[ \t]*[0-9a-f]+\r?(?:\n|\z))*|ENC\[AES256_GCM,[^\]\s]*\]|-----BEGIN (?:AGE ENCRYPTED FILE|PGP MESSAGE)-----[^-]*`)
-	})
+	encryptionMark = lazy.Regexp(`(?m)^\s*\$ANSIBLE_VAULT;\d|mac"?\s*[:=]\s*"?ENC\[AES256_GCM,data:`)
+	ciphertext     = lazy.Regexp(`\$ANSIBLE_VAULT;.*\n(?:[ \t]*[0-9a-f]+\r?(?:\n|\z))*|ENC\[AES256_GCM,[^\]\s]*\]|-----BEGIN (?:AGE ENCRYPTED FILE|PGP MESSAGE)-----[^-]*`)
 )
 
 // IsEncrypted reports whether Ansible Vault, SOPS or git-crypt has encrypted some content, or values in it.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // Marker stands where a secret was.
@@ -13,14 +15,18 @@ const Marker = "[redacted]"
 var credentialPlaces = []struct {
 	// hint is a quick test that every match passes, which spares most lines the search.
 	hint    func(string) bool
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	replace string
 }{
-	{containsAny("://"), regexp.MustCompile(`://(?:[^\s\x00/:]+:[^\s\x00]*|[^\s\x00/]*)@`), "://" + Marker + "@"},
-	{containsAny("://"), regexp.MustCompile(`(://[^\s\x00?#]*[?#])[^\s\x00']+`), "${1}" + Marker},
-	{regexp.MustCompile(`@[\w.-]+:`).MatchString, regexp.MustCompile(`(^|[\s\x00'"])[^\s\x00'"/@:]+:[^\s\x00/@]+@([\w.-]+:)`), "${1}" + Marker + "@${2}"},
-	{containsAny("uthorization:", "UTHORIZATION:"), regexp.MustCompile(`((?:[Aa]uthorization|AUTHORIZATION): *)[^\n\x00]+`), "${1}" + Marker},
+	{containsAny("://"), lazy.Regexp(`://(?:[^\s\x00/:]+:[^\s\x00]*|[^\s\x00/]*)@`), "://" + Marker + "@"},
+	{containsAny("://"), lazy.Regexp(`(://[^\s\x00?#]*[?#])[^\s\x00']+`), "${1}" + Marker},
+	{namesHostAfterAt, lazy.Regexp(`(^|[\s\x00'"])[^\s\x00'"/@:]+:[^\s\x00/@]+@([\w.-]+:)`), "${1}" + Marker + "@${2}"},
+	{containsAny("uthorization:", "UTHORIZATION:"), lazy.Regexp(`((?:[Aa]uthorization|AUTHORIZATION): *)[^\n\x00]+`), "${1}" + Marker},
 }
+
+var hostAfterAt = lazy.Regexp(`@[\w.-]+:`)
+
+func namesHostAfterAt(s string) bool { return strings.Contains(s, "@") && hostAfterAt().MatchString(s) }
 
 func containsAny(texts ...string) func(string) bool {
 	return func(s string) bool {
@@ -35,7 +41,7 @@ func Redact(text string) string {
 	for line := range strings.Lines(text) {
 		for _, place := range credentialPlaces {
 			if place.hint(line) {
-				line = place.pattern.ReplaceAllString(line, place.replace)
+				line = place.pattern().ReplaceAllString(line, place.replace)
 			}
 		}
 		content, ended := strings.CutSuffix(line, "\n")
@@ -64,9 +70,9 @@ func withoutTokens(line string) string {
 	return line
 }
 
-var spacedUserInfo = regexp.MustCompile(`(?s)://(?:[^/:]+:.*|[^/]*)@`)
+var spacedUserInfo = lazy.Regexp(`(?s)://(?:[^/:]+:.*|[^/]*)@`)
 
 // RedactURL is for text that is one URL, whose password may then contain white space.
 func RedactURL(url string) string {
-	return Redact(spacedUserInfo.ReplaceAllString(url, "://"+Marker+"@"))
+	return Redact(spacedUserInfo().ReplaceAllString(url, "://"+Marker+"@"))
 }

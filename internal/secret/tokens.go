@@ -3,22 +3,22 @@ package secret
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // A format is a kind of secret that its text gives away.
 type format struct {
 	what string
 	// prefix starts every match. Most texts lack it, and are spared the pattern.
-	prefix string
-	// pattern is compiled on first use, so that no command starts later for it.
+	prefix  string
 	pattern func() *regexp.Regexp
 	// endsOrdinaryWords is set if the prefix is also the end of ordinary words, as "sk-" is of "task-".
 	endsOrdinaryWords bool
 }
 
 func newFormat(what, prefix, pattern string) format {
-	return format{what: what, prefix: prefix, pattern: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return format{what: what, prefix: prefix, pattern: lazy.Regexp(pattern)}
 }
 
 func (f format) endingOrdinaryWords() format {
@@ -102,9 +102,7 @@ func (f format) matches(text string) [][]int {
 
 // endsInEscape matches a text that ends in \n, in %3D or in a terminal's colour code.
 // The last character of each is a letter or a digit, and yet belongs to no word.
-var endsInEscape = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\\.|%[0-9A-Fa-f]{2}|\[[0-9;]*m)$`)
-})
+var endsInEscape = lazy.Regexp(`(?:\\.|%[0-9A-Fa-f]{2}|\[[0-9;]*m)$`)
 
 // startsWord tells a token from the middle of a longer word: "task-proj-…" is not the API key "sk-proj-…".
 func startsWord(text string, at int) bool {

@@ -2,11 +2,12 @@ package words
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
-var bareWord = regexp.MustCompile(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
+var bareWord = lazy.Regexp(`^[A-Za-z0-9_@%+:,./-][A-Za-z0-9_@%+=:,./-]*$`)
 
 // inQuotes escapes text for use between single quotes. It also splits "##[" with an empty pair of quotes,
 // which the shell ignores, because a CI runner would take "##[" in its log for a command.
@@ -25,7 +26,7 @@ func Command(args ...string) string {
 // shellWord quotes one argument for a shell. It writes unprintable bytes as escapes for printf, so that
 // the command stays one visible line and survives being copied from a terminal or a web page.
 func shellWord(s string) string {
-	if bareWord.MatchString(s) {
+	if bareWord().MatchString(s) {
 		return s
 	}
 	if Printable(s) {

@@ -9,7 +9,6 @@ import (
 	"hash"
 	"io"
 	"os"
-	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/act/trash"
 	"github.com/converge-gate/converge-gate/internal/disk"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
 )
 
@@ -34,7 +34,7 @@ type looks map[string]look
 var errChanged = errors.New("it changed while clean was running")
 
 // sharedIndex matches a file that is named after its content, and that git touches whenever it reads it.
-var sharedIndex = regexp.MustCompile(`^sharedindex\.[0-9a-f]{40,64}$`)
+var sharedIndex = lazy.Regexp(`^sharedindex\.[0-9a-f]{40,64}$`)
 
 func (j *Job) lookAtAll(ctx context.Context) looks {
 	all := looks{}
@@ -138,7 +138,7 @@ func (l looker) dir(ctx context.Context, rel string, parentInOutput bool) error 
 		switch {
 		case entry.IsDir():
 			err = l.dir(ctx, child, inOutput)
-		case !inOutput && !sharedIndex.MatchString(entry.Name()):
+		case !inOutput && !sharedIndex().MatchString(entry.Name()):
 			err = describeFile(l.sum, l.top+"/"+child)
 		}
 		if err != nil {

@@ -5,12 +5,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/act/trash"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/plan"
 )
 
@@ -106,7 +106,7 @@ func (r *run) objectsOf(ctx context.Context, w removal) ([]string, error) {
 	return append(names, strings.Fields(staged)...), err
 }
 
-var objectID = regexp.MustCompile(`\b([0-9a-f]{64}|[0-9a-f]{40})\b`)
+var objectID = lazy.Regexp(`\b([0-9a-f]{64}|[0-9a-f]{40})\b`)
 
 // idsInFiles finds what reflogs and the state of a paused operation name.
 func idsInFiles(admin string) ([]string, error) {
@@ -125,7 +125,7 @@ func idsInFiles(admin string) ([]string, error) {
 			return nil
 		}
 		data, err := os.ReadFile(name)
-		for _, id := range objectID.FindAll(data, -1) {
+		for _, id := range objectID().FindAll(data, -1) {
 			ids = append(ids, string(id))
 		}
 		return err

@@ -3,11 +3,11 @@ package rescue
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -15,11 +15,11 @@ import (
 // safe in a ref, a file name, an artifact and a shell.
 type names map[string]bool
 
-var unsafeRun = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+var unsafeRun = lazy.Regexp(`[^A-Za-z0-9_]+`)
 
 func (taken names) take(wish string) string {
 	const longest = 60
-	base := unsafeRun.ReplaceAllString(wish, "-")
+	base := unsafeRun().ReplaceAllString(wish, "-")
 	base = strings.Trim(base[:min(len(base), longest)], "-")
 	if base == "" {
 		base = "unnamed"

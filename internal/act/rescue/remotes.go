@@ -3,29 +3,29 @@ package rescue
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/manifest"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/secret"
 )
 
 var (
-	redactions = regexp.MustCompile(`\[redacted\]@|[?#]\[redacted\]`)
-	sshUser    = regexp.MustCompile(`^ssh://(\w[\w.-]{0,31}@)[^@]*$`)
+	redactions = lazy.Regexp(`\[redacted\]@|[?#]\[redacted\]`)
+	sshUser    = lazy.Regexp(`^ssh://(\w[\w.-]{0,31}@)[^@]*$`)
 )
 
 // readRemotes fills in the URLs by which another machine can reach the remotes.
 func (repo *repository) readRemotes(ctx context.Context) {
 	repo.urls = map[string]string{}
 	for _, m := range repo.store.Remotes {
-		url := redactions.ReplaceAllString(m.URL, "")
+		url := redactions().ReplaceAllString(m.URL, "")
 		if rest, ok := strings.CutPrefix(m.URL, "ssh://"+secret.Marker+"@"); ok {
-			url = "ssh://" + repo.sshUser(ctx, m) + redactions.ReplaceAllString(rest, "")
+			url = "ssh://" + repo.sshUser(ctx, m) + redactions().ReplaceAllString(rest, "")
 		}
 		if !strings.Contains(url, ":") { // a path, which may be relative
 			url = paths.Join(cmp.Or(repo.store.WorkTree, repo.store.CommonDir), url)
@@ -39,7 +39,7 @@ func (repo *repository) readRemotes(ctx context.Context) {
 func (repo *repository) sshUser(ctx context.Context, m finding.Remote) string {
 	own := git.Repository{Runner: repo.runner, GitDir: repo.store.CommonDir}
 	url, _ := own.Text(ctx, git.Call{Op: git.FetchURL, Remote: m.Name}) // without an answer the URL has no user
-	if found := sshUser.FindStringSubmatch(url); found != nil && secret.Redact(found[1]) == found[1] {
+	if found := sshUser().FindStringSubmatch(url); found != nil && secret.Redact(found[1]) == found[1] {
 		return found[1]
 	}
 	return ""

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/checkpoint"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -29,10 +29,10 @@ type object struct {
 
 var (
 	// A time of more digits would lie beyond the year 9999, which JSON cannot spell.
-	identity = regexp.MustCompile(`(?m)^(?:author|tagger) (.*?) ?<(.*)> (\d{1,11}) `)
-	tagName  = regexp.MustCompile(`\Aobject .*\ntype .*\ntag (.+)`)
+	identity = lazy.Regexp(`(?m)^(?:author|tagger) (.*?) ?<(.*)> (\d{1,11}) `)
+	tagName  = lazy.Regexp(`\Aobject .*\ntype .*\ntag (.+)`)
 	// stashedOn matches the messages that git stash writes, such as "WIP on main: 69c180c fix".
-	stashedOn = regexp.MustCompile(`^(?:WIP on|On) ([^ :]+):`)
+	stashedOn = lazy.Regexp(`^(?:WIP on|On) ([^ :]+):`)
 )
 
 func readObject(ctx context.Context, repo git.Repository, id string) (object, error) {
@@ -42,12 +42,12 @@ func readObject(ctx context.Context, repo git.Repository, id string) (object, er
 	}
 	header, message, _ := strings.Cut(text, "\n\n")
 	o := object{Commit: git.ParseCommit(text), message: message}
-	if match := tagName.FindStringSubmatch(header); match != nil {
+	if match := tagName().FindStringSubmatch(header); match != nil {
 		o.tag = match[1]
 	} else if !parse.IsID(o.Tree) {
 		return object{}, errors.New("it is neither a commit nor an annotated tag")
 	}
-	if match := identity.FindStringSubmatch(header); match != nil {
+	if match := identity().FindStringSubmatch(header); match != nil {
 		seconds, _ := strconv.ParseInt(match[3], 10, 64) // the pattern lets only a number through
 		o.author, o.email, o.time = match[1], match[2], time.Unix(seconds, 0).UTC()
 	}
@@ -167,7 +167,7 @@ func (c *Checkpoint) branch() string {
 	if name, ok := strings.CutPrefix(c.contents.Ref, branchPrefix); ok {
 		return name
 	}
-	if match := stashedOn.FindStringSubmatch(c.contents.StashMessage); match != nil {
+	if match := stashedOn().FindStringSubmatch(c.contents.StashMessage); match != nil {
 		return match[1]
 	}
 	return ""

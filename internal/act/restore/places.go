@@ -7,9 +7,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -19,11 +19,11 @@ type place struct{ under, path string }
 func (p place) String() string { return path.Join(p.under, p.path) }
 
 // refusedInPath matches "." and "..", the names that some file system takes for .git, and what Windows takes for a separator.
-var refusedInPath = regexp.MustCompile(`(?i)(^|/)(\.git|git~1|)[. ]*(/|$)|[\\:]`)
+var refusedInPath = lazy.Regexp(`(?i)(^|/)(\.git|git~1|)[. ]*(/|$)|[\\:]`)
 
 // check returns an error if the path could lead out of the trusted directory, or into a git directory.
 func (p place) check() error {
-	if p.path != "" && (refusedInPath.MatchString(p.path) || !words.Printable(p.path) || !filepath.IsLocal(p.path)) {
+	if p.path != "" && (refusedInPath().MatchString(p.path) || !words.Printable(p.path) || !filepath.IsLocal(p.path)) {
 		return fmt.Errorf("the path %s is not safe to write to", words.Name(p.path))
 	}
 	return nil

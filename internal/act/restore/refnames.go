@@ -3,11 +3,11 @@ package restore
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
@@ -22,14 +22,14 @@ const (
 
 var (
 	// refusedInRef matches what git check-ref-format refuses, and a name that looks like an option or like HEAD.
-	refusedInRef = regexp.MustCompile(`[ ~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^(?i:@|HEAD|)$`)
-	notInSlug    = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+	refusedInRef = lazy.Regexp(`[ ~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^(?i:@|HEAD|)$`)
+	notInSlug    = lazy.Regexp(`[^A-Za-z0-9_]+`)
 )
 
 // slug makes any text into a word that is safe in a ref and in a path: "fix/login" becomes "fix-login".
 func slug(text string) string {
 	const longest = 60
-	word := notInSlug.ReplaceAllString(text, "-")
+	word := notInSlug().ReplaceAllString(text, "-")
 	word = strings.Trim(word[:min(len(word), longest)], "-")
 	return cmp.Or(word, "unnamed")
 }
@@ -53,7 +53,7 @@ func safeRef(full string) (prefix, name string) {
 			prefix, name = harmless, rest
 		}
 	}
-	if refusedInRef.MatchString(name) || !words.Printable(name) {
+	if refusedInRef().MatchString(name) || !words.Printable(name) {
 		name = variant(slug(name), 1)
 	}
 	return prefix, name

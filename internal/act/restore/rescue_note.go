@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/format/manifest"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -28,27 +28,27 @@ const (
 )
 
 var (
-	shellWords = regexp.MustCompile(shellWord)
-	shellPart  = regexp.MustCompile(`"\$\(printf '([^']*)'\)"|\$'\\n'|'([^']*)'|\\(.)`)
-	octalByte  = regexp.MustCompile(`\\[0-3][0-7]{2}`)
+	shellWords = lazy.Regexp(shellWord)
+	shellPart  = lazy.Regexp(`"\$\(printf '([^']*)'\)"|\$'\\n'|'([^']*)'|\\(.)`)
+	octalByte  = lazy.Regexp(`\\[0-3][0-7]{2}`)
 
-	noteClone   = regexp.MustCompile(`^git clone --no-checkout --origin=origin -- (` + shellWord + `) `)
-	noteOthers  = regexp.MustCompile(` -- (` + shellWord + `) 'refs/heads/\*:refs/remotes/rescued/([\w-]+)/\*'`)
-	noteShallow = regexp.MustCompile(`echo ([0-9a-f]{40,64}) >>`)
-	noteFetch   = regexp.MustCompile(`fetch --no-recurse-submodules "\$RESCUE/([\w-]+\.bundle)"`)
-	noteTree    = regexp.MustCompile(`^git (?:-C \S+ )?worktree add --no-checkout --detach \S*/([\w-]+) (\S+) `)
-	noteReset   = regexp.MustCompile(`&& git -C \S+ (read-tree --reset \S|ls-files -z \|)`)
-	noteIntent  = regexp.MustCompile(` --literal-pathspecs add --intent-to-add --force -- (.*)$`)
+	noteClone   = lazy.Regexp(`^git clone --no-checkout --origin=origin -- (` + shellWord + `) `)
+	noteOthers  = lazy.Regexp(` -- (` + shellWord + `) 'refs/heads/\*:refs/remotes/rescued/([\w-]+)/\*'`)
+	noteShallow = lazy.Regexp(`echo ([0-9a-f]{40,64}) >>`)
+	noteFetch   = lazy.Regexp(`fetch --no-recurse-submodules "\$RESCUE/([\w-]+\.bundle)"`)
+	noteTree    = lazy.Regexp(`^git (?:-C \S+ )?worktree add --no-checkout --detach \S*/([\w-]+) (\S+) `)
+	noteReset   = lazy.Regexp(`&& git -C \S+ (read-tree --reset \S|ls-files -z \|)`)
+	noteIntent  = lazy.Regexp(` --literal-pathspecs add --intent-to-add --force -- (.*)$`)
 )
 
 // unquote returns the text that a shell would make of one word.
 func unquote(word string) manifest.Text {
-	return manifest.Text(shellPart.ReplaceAllStringFunc(word, func(part string) string {
-		m := shellPart.FindStringSubmatch(part)
+	return manifest.Text(shellPart().ReplaceAllStringFunc(word, func(part string) string {
+		m := shellPart().FindStringSubmatch(part)
 		if part == `$'\n'` {
 			return "\n"
 		}
-		return m[2] + m[3] + octalByte.ReplaceAllStringFunc(m[1], func(escape string) string {
+		return m[2] + m[3] + octalByte().ReplaceAllStringFunc(m[1], func(escape string) string {
 			n, _ := strconv.ParseUint(escape[1:], 8, 8) // the pattern allows only a byte
 			return string([]byte{byte(n)})
 		})
@@ -63,9 +63,9 @@ func (f rescueFiles) readNote() (note, error) {
 	_, commands, _ := strings.Cut(string(text), "\n```sh\n")
 	n := note{fetches: map[string]string{}, trees: map[string]string{}}
 	for step := range strings.SplitSeq(strings.ReplaceAll(commands, " &&\n  ", " && "), "\n") {
-		if m := noteTree.FindStringSubmatch(step); m != nil {
+		if m := noteTree().FindStringSubmatch(step); m != nil {
 			n.trees[m[1]] = step
-		} else if m := noteFetch.FindStringSubmatch(step); m != nil {
+		} else if m := noteFetch().FindStringSubmatch(step); m != nil {
 			n.fetches[m[1]] = step
 		}
 	}
@@ -115,7 +115,7 @@ func (f rescueFiles) describeBundle(ctx context.Context, runner git.Runner, name
 	if f.has(stem + ".lfs") {
 		repo.LFS = stem + ".lfs"
 	}
-	for _, m := range noteShallow.FindAllStringSubmatch(n.fetches[name], -1) {
+	for _, m := range noteShallow().FindAllStringSubmatch(n.fetches[name], -1) {
 		repo.Shallow = append(repo.Shallow, m[1])
 	}
 	objects := map[string]string{}
@@ -156,10 +156,10 @@ func (f rescueFiles) describeBundle(ctx context.Context, runner git.Runner, name
 
 func remotesOf(step string) []manifest.Remote {
 	var remotes []manifest.Remote
-	if m := noteClone.FindStringSubmatch(step); m != nil {
+	if m := noteClone().FindStringSubmatch(step); m != nil {
 		remotes = append(remotes, manifest.Remote{Name: "origin", URL: unquote(m[1]), Fetch: true})
 	}
-	for _, m := range noteOthers.FindAllStringSubmatch(step, -1) {
+	for _, m := range noteOthers().FindAllStringSubmatch(step, -1) {
 		remotes = append(remotes, manifest.Remote{Name: manifest.Text("rescued-" + m[2]), URL: unquote(m[1]), Fetch: true})
 	}
 	return remotes
@@ -168,16 +168,16 @@ func remotesOf(step string) []manifest.Remote {
 // treeOf reads the step that makes a working tree. If the step does not reset the index, all files were staged.
 func treeOf(name, step string, objects map[string]string) manifest.Worktree {
 	w := manifest.Worktree{Name: manifest.Text(name), Files: objects["worktree/"+name], Staged: objects["staged/"+name]}
-	if start := noteTree.FindStringSubmatch(step)[2]; parse.IsID(start) {
+	if start := noteTree().FindStringSubmatch(step)[2]; parse.IsID(start) {
 		w.Head = start
 	} else {
 		w.Branch = manifest.Text(branchPrefix + "rescued/unborn/" + name)
 	}
-	if !noteReset.MatchString(step) {
+	if !noteReset().MatchString(step) {
 		w.Staged = w.Files
 	}
-	if m := noteIntent.FindStringSubmatch(step); m != nil {
-		for _, word := range shellWords.FindAllString(m[1], -1) {
+	if m := noteIntent().FindStringSubmatch(step); m != nil {
+		for _, word := range shellWords().FindAllString(m[1], -1) {
 			w.Intended = append(w.Intended, unquote(word))
 		}
 	}

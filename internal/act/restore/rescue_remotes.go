@@ -49,7 +49,7 @@ func (repo *rescued) prepare(ctx context.Context, existing clone) error {
 }
 
 func isValidName(name manifest.Text) bool {
-	return !refusedInRef.MatchString(string(name)) && words.Printable(string(name))
+	return !refusedInRef().MatchString(string(name)) && words.Printable(string(name))
 }
 
 func isRefUnder(name manifest.Text, prefixes ...string) bool {

@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/disk"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
@@ -53,8 +53,8 @@ func (s *store) submodules(ctx context.Context) ([]*store, error) {
 // Save says in a checkpoint's message where the work was: "the files of ../login" in the
 // superproject, and "branch fix in submodule lib of ../login" in a submodule.
 var (
-	siteOfFiles     = regexp.MustCompile(`made this of the files of (.+)\. Nobody has`)
-	siteOfSubmodule = regexp.MustCompile(`made this of .*?submodule .+? of (.+)\. Nobody has`)
+	siteOfFiles     = lazy.Regexp(`made this of the files of (.+)\. Nobody has`)
+	siteOfSubmodule = lazy.Regexp(`made this of .*?submodule .+? of (.+)\. Nobody has`)
 )
 
 // siteOf returns the working tree that the message of one of the store's checkpoints names, or "".
@@ -63,7 +63,7 @@ func (s *store) siteOf(message string) string {
 	if s.submodule == "" {
 		pattern = siteOfFiles
 	}
-	if match := pattern.FindStringSubmatch(message); match != nil {
+	if match := pattern().FindStringSubmatch(message); match != nil {
 		return match[1]
 	}
 	return ""

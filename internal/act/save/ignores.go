@@ -6,19 +6,19 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
 const ignoreFile = ".gitignore"
 
 // anyHome matches where the usual systems keep anyone's home, such as that of the user who ran sudo.
-var anyHome = regexp.MustCompile(`^(/root|/home/[^/]+|(.:)?/Users/[^/]+)$`)
+var anyHome = lazy.Regexp(`^(/root|/home/[^/]+|(.:)?/Users/[^/]+)$`)
 
 // whyIgnoredOnDisk finds the untracked files of a working tree that the person does not mean git to see.
 // For example, a branch may be older than the default branch's rule for local_settings.py.
@@ -47,7 +47,7 @@ func whyAllAreHidden(config parse.Config, top string) string {
 
 func isHome(dir string) bool {
 	home, _ := os.UserHomeDir() // without one, only the usual places count
-	return anyHome.MatchString(dir) || isSameFile(home, dir)
+	return anyHome().MatchString(dir) || isSameFile(home, dir)
 }
 
 // whyIgnoredInStash finds the files that only "git stash --all" took. An entry does not say in which working

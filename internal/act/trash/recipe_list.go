@@ -10,9 +10,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // noObject stands for the object of a directory.
@@ -58,10 +59,10 @@ func (e *Entry) readRecipes(i int, list string) (recipes []recipe, err error) {
 	return recipes, err
 }
 
-var recipeRecord = regexp.MustCompile(`^(\d{1,9}) (blob|crlf|link|lfs|dir) ([0-7]{3,4})(?::(\d{1,10}):(\d{1,10}))? ([0-9a-f]+|-) `)
+var recipeRecord = lazy.Regexp(`^(\d{1,9}) (blob|crlf|link|lfs|dir) ([0-7]{3,4})(?::(\d{1,10}):(\d{1,10}))? ([0-9a-f]+|-) `)
 
 func decodeRecipe(record string) (r recipe, ok bool) {
-	fields := recipeRecord.FindStringSubmatch(record)
+	fields := recipeRecord().FindStringSubmatch(record)
 	if fields == nil {
 		return r, false
 	}

@@ -3,12 +3,12 @@ package trash
 import (
 	"bytes"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/journal"
 	"github.com/converge-gate/converge-gate/internal/git"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // restoreConfig adds the settings that are missing, for the branches that are back. A failure is that of each of them.
@@ -32,7 +32,7 @@ func (e *Entry) restoreConfig(ctx context.Context, replays []*replay) {
 }
 
 var (
-	variableName = regexp.MustCompile(`\.([A-Za-z][A-Za-z0-9-]*)$`)
+	variableName = lazy.Regexp(`\.([A-Za-z][A-Za-z0-9-]*)$`)
 	// configEscapes are all that git needs between double quotes.
 	configEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 )
@@ -41,7 +41,7 @@ var (
 func (r *replay) missingSection(present []journal.Setting) string {
 	var wanted []journal.Setting
 	for _, s := range r.Config {
-		s.Key = journal.Text(section(journal.Text(r.as)) + variableName.FindString(string(s.Key)))
+		s.Key = journal.Text(section(journal.Text(r.as)) + variableName().FindString(string(s.Key)))
 		wanted = append(wanted, s)
 	}
 	var lines strings.Builder
@@ -58,10 +58,10 @@ func (r *replay) missingSection(present []journal.Setting) string {
 	return sectionHeader(r.as) + lines.String()
 }
 
-var plainValue = regexp.MustCompile(`^[\w/.-]+$`)
+var plainValue = lazy.Regexp(`^[\w/.-]+$`)
 
 func configValue(value string) string {
-	if plainValue.MatchString(value) {
+	if plainValue().MatchString(value) {
 		return value
 	}
 	return `"` + configEscapes.Replace(value) + `"`

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
@@ -128,7 +128,7 @@ func (f *form) retentionDays() string {
 	return strconv.Itoa(days)
 }
 
-var notInSlug = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
+var notInSlug = lazy.Regexp(`[^A-Za-z0-9_-]+`)
 
 // artifactName is random by default: nothing that a step can see tells all the
 // legs of a matrix and the repeats of a step apart, and a repeated name fails.
@@ -136,7 +136,7 @@ func (f *form) artifactName() string {
 	const name, forbidden, longest = "artifact-name", `":<>|*?\/`, 200
 	given := f.text(name)
 	if given == "" {
-		job := cmp.Or(notInSlug.ReplaceAllString(f.runner.Getenv("GITHUB_JOB"), "-"), "job")
+		job := cmp.Or(notInSlug().ReplaceAllString(f.runner.Getenv("GITHUB_JOB"), "-"), "job")
 		return "converge-gate-" + job + "-" + randomName()
 	}
 	if strings.ContainsAny(given, forbidden) || !words.Printable(given) || len(given) > longest {

@@ -40,7 +40,7 @@ func (s *step) rescueAll(ctx context.Context) {
 	for i, r := range s.blocked() {
 		out := top
 		if s.search != nil {
-			out = filepath.Join(top, fmt.Sprintf("%d-%s", i+1, notInSlug.ReplaceAllString(filepath.Base(r.Path), "-")))
+			out = filepath.Join(top, fmt.Sprintf("%d-%s", i+1, notInSlug().ReplaceAllString(filepath.Base(r.Path), "-")))
 		}
 		result, err := s.rescueOne(ctx, r, out)
 		if err != nil {

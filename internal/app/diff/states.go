@@ -3,10 +3,10 @@ package diff
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
@@ -105,7 +105,7 @@ func sites(r report.Report) states {
 }
 
 // afterName matches what a list says about a file after its name, such as " (new)".
-var afterName = regexp.MustCompile(`( \([^()]*\))+$`)
+var afterName = lazy.Regexp(`( \([^()]*\))+$`)
 
 // reasons goes by what was counted and listed. A message is prose, and can hold
 // a time, a process id or the checkout's own path.
@@ -122,7 +122,7 @@ func reasons(result reading.Result, namesOnly bool) states {
 		items, rest := itemsOf(f)
 		for _, item := range items {
 			if namesOnly {
-				item = afterName.ReplaceAllString(item, "")
+				item = afterName().ReplaceAllString(item, "")
 			}
 			// Part of a finding can be waived, under the same name.
 			all.at(name).items[item+when(f.Waived, " (waived)")] = true

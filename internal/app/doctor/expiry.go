@@ -2,11 +2,11 @@ package doctor
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/report"
 )
@@ -68,7 +68,7 @@ func (e examination) containers() []Finding {
 	return all
 }
 
-var relativeDate = regexp.MustCompile(`^(\d{1,5})[. ]+(second|minute|hour|day|week|month|year)s?(?:[. ]+ago)?$`)
+var relativeDate = lazy.Regexp(`^(\d{1,5})[. ]+(second|minute|hour|day|week|month|year)s?(?:[. ]+ago)?$`)
 
 // expiry returns when a registration expires, given gc.worktreePruneExpire and the time at which its index
 // was written. The zero time means never. It understands the usual values, such as "now" and
@@ -80,7 +80,7 @@ func expiry(setting string, written time.Time) (at time.Time, understood bool) {
 	case "now", "all":
 		return written, true
 	}
-	match := relativeDate.FindStringSubmatch(strings.ToLower(setting))
+	match := relativeDate().FindStringSubmatch(strings.ToLower(setting))
 	if match == nil {
 		return time.Time{}, false
 	}

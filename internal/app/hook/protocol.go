@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"regexp"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // An Event is what an agent sends, as far as it matters here.
@@ -130,10 +131,10 @@ func (e Event) directories(fallback string) []string {
 }
 
 // driveInURI matches a Windows path as the path of a URI has it: /c:/src, or /c%3A/src.
-var driveInURI = regexp.MustCompile(`^/[A-Za-z](:|%3[Aa])(/|\\|$)`)
+var driveInURI = lazy.Regexp(`^/[A-Za-z](:|%3[Aa])(/|\\|$)`)
 
 func nativePath(dir string) string {
-	if !driveInURI.MatchString(dir) {
+	if !driveInURI().MatchString(dir) {
 		return dir
 	}
 	if decoded, err := url.PathUnescape(dir); err == nil && dir[2] == '%' {

@@ -8,12 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/report"
@@ -135,7 +135,7 @@ func (a *archive) addEarlier() {
 			break
 		}
 		file := filepath.Join(dir, entry.Name(), transcripts.FileName)
-		if !isRunID(entry.Name()) || listed[file] {
+		if !runDirectory().MatchString(entry.Name()) || listed[file] {
 			continue
 		}
 		head := runRecordOf(file)
@@ -173,8 +173,8 @@ func (a *archive) recent() []run {
 	return append([]run{}, a.runs...)
 }
 
-// isRunID matches the name of a run's directory, and no path.
-var isRunID = regexp.MustCompile(`^[0-9]{8}T[0-9.]+Z-[0-9]+$`).MatchString
+// runDirectory matches the name of a run's directory, and no path.
+var runDirectory = lazy.Regexp(`^[0-9]{8}T[0-9.]+Z-[0-9]+$`)
 
 // file finds a transcript by its id. One that an earlier server wrote is found too, so that links
 // outlive a restart, but only if it is of a repository that this one serves.
@@ -183,7 +183,7 @@ func (a *archive) file(id string) (string, bool) {
 	if i := slices.IndexFunc(recent, func(r run) bool { return r.ID == id }); i >= 0 {
 		return recent[i].file, true
 	}
-	if !isRunID(id) || len(recent) == 0 {
+	if !runDirectory().MatchString(id) || len(recent) == 0 {
 		return "", false
 	}
 	file := filepath.Join(filepath.Dir(filepath.Dir(recent[0].file)), id, transcripts.FileName)

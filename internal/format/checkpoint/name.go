@@ -23,8 +23,9 @@
 package checkpoint
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // Prefix starts the name of every checkpoint that is not a branch.
@@ -59,11 +60,11 @@ func (n Name) TrackingRef(remote string) string {
 	return "refs/remotes/" + remote + "/checkpoints/" + n.String()
 }
 
-var refName = regexp.MustCompile(`^refs/(?:checkpoints/|heads/checkpoint[/-])(?:([0-9a-f]{10})[/-])?(.+)$`)
+var refName = lazy.Regexp(`^refs/(?:checkpoints/|heads/checkpoint[/-])(?:([0-9a-f]{10})[/-])?(.+)$`)
 
 // ParseRef reads the full name of a ref on a remote, and reports whether it is a checkpoint's.
 func ParseRef(ref string) (Name, bool) {
-	match := refName.FindStringSubmatch(ref)
+	match := refName().FindStringSubmatch(ref)
 	if match == nil {
 		return Name{}, false
 	}

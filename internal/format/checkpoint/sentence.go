@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/report"
 )
 
@@ -13,8 +14,8 @@ import (
 // and the sentence in its message gives the names, as in "made this of branch fix/login".
 
 var (
-	sentence   = regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(madeOf) + `(.+)` + regexp.QuoteMeta(unreviewed) + `$`)
-	stashIndex = regexp.MustCompile(`^stash@\{(\d+)\}`)
+	sentence   = lazy.Regexp(`(?m)^` + regexp.QuoteMeta(madeOf) + `(.+)` + regexp.QuoteMeta(unreviewed) + `$`)
+	stashIndex = lazy.Regexp(`^stash@\{(\d+)\}`)
 	leafKinds  = map[string]report.HoldingKind{
 		"files": report.WorktreeHolding, "branch": report.BranchHolding, "stash": report.StashHolding,
 		"ref": report.RefHolding, "head": report.DetachedHolding, "commit": report.DetachedHolding,
@@ -24,7 +25,7 @@ var (
 // ParseSentence reads what a checkpoint without trailers says about itself: its kind and its names.
 // Its commits have to be told from its parents. Kind is empty if save did not make the commit.
 func ParseSentence(name Name, message string) Contents {
-	match := sentence.FindStringSubmatch(message)
+	match := sentence().FindStringSubmatch(message)
 	if match == nil {
 		return Contents{}
 	}
@@ -37,7 +38,7 @@ func ParseSentence(name Name, message string) Contents {
 	case report.RefHolding:
 		c.Ref = firstName(what)
 	case report.StashHolding:
-		if index := stashIndex.FindStringSubmatch(what); index != nil {
+		if index := stashIndex().FindStringSubmatch(what); index != nil {
 			c.StashIndex, _ = strconv.Atoi(index[1]) // too large a number only puts the entry last
 		}
 	case report.WorktreeHolding:
@@ -65,6 +66,6 @@ func IsStaged(message string) bool {
 
 // SameWork reports whether two messages are those of checkpoints of the same branch, working tree or other work.
 func SameWork(a, b string) bool {
-	first := sentence.FindString(a)
-	return first != "" && first == sentence.FindString(b)
+	first := sentence().FindString(a)
+	return first != "" && first == sentence().FindString(b)
 }

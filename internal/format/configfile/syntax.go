@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
@@ -15,16 +16,16 @@ const backslashHint = `write a Windows path in single quotes, or with / or \\`
 
 // slips are what people type or paste, for which the library's message names only a byte.
 var slips = []struct {
-	line *regexp.Regexp
+	line func() *regexp.Regexp
 	hint string
 }{
-	{regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
-	{regexp.MustCompile(`[\x{A0}\x{200B}\x{202F}\x{FEFF}]`), "the line has a no-break or zero-width space: use a plain one"},
-	{regexp.MustCompile(`\x00`), "save the file as UTF-8"},
-	{regexp.MustCompile("^\\s*```"), "remove the Markdown fence"},
-	{regexp.MustCompile(`\\`), backslashHint},
-	{regexp.MustCompile(`^\s*\w+\s*:`), `write key = ["value"]`},
-	{regexp.MustCompile(`^[^"']*=[\s\[]*[^\s\["'{]`), "put each value in quotes"},
+	{lazy.Regexp(`[“”‘’]`), "use straight quotes"},
+	{lazy.Regexp(`[\x{A0}\x{200B}\x{202F}\x{FEFF}]`), "the line has a no-break or zero-width space: use a plain one"},
+	{lazy.Regexp(`\x00`), "save the file as UTF-8"},
+	{lazy.Regexp("^\\s*```"), "remove the Markdown fence"},
+	{lazy.Regexp(`\\`), backslashHint},
+	{lazy.Regexp(`^\s*\w+\s*:`), `write key = ["value"]`},
+	{lazy.Regexp(`^[^"']*=[\s\[]*[^\s\["'{]`), "put each value in quotes"},
 }
 
 // explain words the library's error for the person who wrote the file.
@@ -37,7 +38,7 @@ func explain(err error, text string) error {
 	message := fmt.Sprintf("line %d: %s", line, strings.TrimPrefix(mistake.Error(), "toml: "))
 	lines := strings.Split(text, "\n")
 	for _, slip := range slips {
-		if line >= 1 && line <= len(lines) && slip.line.MatchString(lines[line-1]) {
+		if line >= 1 && line <= len(lines) && slip.line().MatchString(lines[line-1]) {
 			return errors.New(message + ": " + slip.hint)
 		}
 	}

@@ -11,11 +11,12 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // Version is the version of the journal's format. A build reads its own version and every earlier one.
@@ -58,10 +59,10 @@ const (
 // IDLayout is the time layout of an entry's id. The time is in UTC, so that ids sort in the order of their runs.
 const IDLayout = "20060102-150405"
 
-var idPattern = regexp.MustCompile(`^\d{8}-\d{6}$`)
+var idPattern = lazy.Regexp(`^\d{8}-\d{6}$`)
 
 // IsID reports whether a name has the form of an entry's id, such as 20260314-091500.
-func IsID(name string) bool { return idPattern.MatchString(name) }
+func IsID(name string) bool { return idPattern().MatchString(name) }
 
 // A Journal says what one run put in the trash.
 type Journal struct {

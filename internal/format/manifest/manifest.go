@@ -5,9 +5,9 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -111,18 +111,18 @@ type Worktree struct {
 }
 
 var (
-	networkURL = regexp.MustCompile(`^(https?|git|ssh)://(\w[\w.-]*@)?(\w[\w.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]*)?/`)
-	scpLikeURL = regexp.MustCompile(`^(\w[\w.-]*@)?\w[\w.-]+:(/?[^-:/])`)
-	localURL   = regexp.MustCompile(`^(file://)?(/[^/]|/?[A-Za-z]:[/\\])`)
+	networkURL = lazy.Regexp(`^(https?|git|ssh)://(\w[\w.-]*@)?(\w[\w.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]*)?/`)
+	scpLikeURL = lazy.Regexp(`^(\w[\w.-]*@)?\w[\w.-]+:(/?[^-:/])`)
+	localURL   = lazy.Regexp(`^(file://)?(/[^/]|/?[A-Za-z]:[/\\])`)
 )
 
 // UsableURL reports whether a URL may stand in a manifest: git's own transports, and absolute paths.
 // Anything else could name a program, as ext::sh does, or an option of ssh, as ssh://-oProxyCommand does.
 func UsableURL(url string) bool {
-	return words.Printable(url) && (networkURL.MatchString(url) || scpLikeURL.MatchString(url) || localURL.MatchString(url))
+	return words.Printable(url) && (networkURL().MatchString(url) || scpLikeURL().MatchString(url) || localURL().MatchString(url))
 }
 
 // LocalPath returns the directory that a usable URL names, if that is on this machine.
 func LocalPath(url string) (string, bool) {
-	return strings.TrimPrefix(url, "file://"), localURL.MatchString(url)
+	return strings.TrimPrefix(url, "file://"), localURL().MatchString(url)
 }

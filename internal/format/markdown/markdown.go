@@ -8,20 +8,20 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 )
 
 var (
 	// GitHub looks for addresses, mentions, issue numbers, emoji and math after rendering, when backslash
 	// escapes are already gone. Only code is exempt, so words that match linkable are made code.
-	linkable = regexp.MustCompile(`(?i)[^ |]*(?:@|://|www\.|(?:#|gh-)\d|:[\w+-]+:|\$)[^ |]*`)
-	inline   = regexp.MustCompile("[\\\\`*_~\\[\\]<>&|#!]")
+	linkable = lazy.Regexp(`(?i)[^ |]*(?:@|://|www\.|(?:#|gh-)\d|:[\w+-]+:|\$)[^ |]*`)
+	inline   = lazy.Regexp("[\\\\`*_~\\[\\]<>&|#!]")
 	// blockStart matches what would begin a list, a rule or a heading's underline.
-	blockStart = regexp.MustCompile(`^(\d*)([-+=:.)])`)
-	backticks  = regexp.MustCompile("`+")
+	blockStart = lazy.Regexp(`^(\d*)([-+=:.)])`)
+	backticks  = lazy.Regexp("`+")
 )
 
 // Text returns s as inline text, without the spaces around it. It is safe at the
@@ -30,12 +30,12 @@ func Text(s string) string {
 	s = strings.Trim(words.Escape(s), " ")
 	var b strings.Builder
 	done := 0
-	for _, at := range linkable.FindAllStringIndex(s, -1) {
-		b.WriteString(inline.ReplaceAllString(s[done:at[0]], `\$0`) + Code(s[at[0]:at[1]]))
+	for _, at := range linkable().FindAllStringIndex(s, -1) {
+		b.WriteString(inline().ReplaceAllString(s[done:at[0]], `\$0`) + Code(s[at[0]:at[1]]))
 		done = at[1]
 	}
-	b.WriteString(inline.ReplaceAllString(s[done:], `\$0`))
-	return blockStart.ReplaceAllString(b.String(), `$1\$2`)
+	b.WriteString(inline().ReplaceAllString(s[done:], `\$0`))
+	return blockStart().ReplaceAllString(b.String(), `$1\$2`)
 }
 
 // Code returns s as inline code, or nothing if s is empty. Put at least one character between two pieces
@@ -89,7 +89,7 @@ func Clip(s string) string {
 
 // fence returns a run of backticks that is longer than any in s.
 func fence(s string, least int) string {
-	for _, run := range backticks.FindAllString(s, -1) {
+	for _, run := range backticks().FindAllString(s, -1) {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)

@@ -7,9 +7,10 @@ package parse
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 var errCutOff = errors.New("the answer is cut off")
@@ -85,11 +86,11 @@ type GitVersion struct {
 	Major, Minor int
 }
 
-var versionLine = regexp.MustCompile(`^git version ((\d{1,4})\.(\d{1,4})[ -~]*)\r?\n$`)
+var versionLine = lazy.Regexp(`^git version ((\d{1,4})\.(\d{1,4})[ -~]*)\r?\n$`)
 
 // Version reads the answer of git version.
 func Version(s string) (GitVersion, error) {
-	m := versionLine.FindStringSubmatch(s)
+	m := versionLine().FindStringSubmatch(s)
 	if m == nil {
 		return GitVersion{}, malformed(s)
 	}

@@ -1,9 +1,10 @@
 package parse
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // An Object is an object's id and type. It is zero for an object that the repository lacks.
@@ -59,7 +60,7 @@ type Fetched struct {
 	NotForMerge bool
 }
 
-var fetchedNote = regexp.MustCompile(`^(branch |tag |remote-tracking branch |)'([^ ]+)' of (.+)$`)
+var fetchedNote = lazy.Regexp(`^(branch |tag |remote-tracking branch |)'([^ ]+)' of (.+)$`)
 
 // FetchHead reads the file FETCH_HEAD. It skips lines that it does not understand, so they cannot count as evidence.
 func FetchHead(text string) []Fetched {
@@ -72,7 +73,7 @@ func FetchHead(text string) []Fetched {
 			continue
 		}
 		fetched := Fetched{ID: f[0], URL: f[2], Ref: "HEAD", NotForMerge: f[1] == "not-for-merge"}
-		if m := fetchedNote.FindStringSubmatch(f[2]); m != nil {
+		if m := fetchedNote().FindStringSubmatch(f[2]); m != nil {
 			fetched.URL, fetched.Ref = m[3], prefixes[m[1]]+m[2]
 			if IsID(strings.ToLower(fetched.Ref)) {
 				fetched.Ref = ""
@@ -89,11 +90,11 @@ type ReflogEntry struct {
 	Time             int64
 }
 
-var stashedOn = regexp.MustCompile(`^(?:WIP on|On) ([^:]+): `)
+var stashedOn = lazy.Regexp(`^(?:WIP on|On) ([^:]+): `)
 
 // StashedOn returns the branch that the message of a stash entry names, or "".
 func (e ReflogEntry) StashedOn() string {
-	if m := stashedOn.FindStringSubmatch(e.Message); m != nil {
+	if m := stashedOn().FindStringSubmatch(e.Message); m != nil {
 		return m[1]
 	}
 	return ""

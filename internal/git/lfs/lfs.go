@@ -5,8 +5,8 @@ package lfs
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
@@ -19,11 +19,11 @@ func Pointer(oid string, size int64) []byte {
 }
 
 // pointer also matches the pointers of early versions, those with extensions, and those with CRLF.
-var pointer = regexp.MustCompile(`\Aversion https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\n`)
+var pointer = lazy.Regexp(`\Aversion https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\n`)
 
 // ParsePointer returns the id of the object that a blob stands for, if the blob starts like a pointer.
 func ParsePointer(blob []byte) (oid string, ok bool) {
-	if m := pointer.FindSubmatch(blob); m != nil {
+	if m := pointer().FindSubmatch(blob); m != nil {
 		return string(m[1]), true
 	}
 	return "", false

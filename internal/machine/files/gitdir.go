@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/disk"
 	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/secret"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -41,7 +41,7 @@ func modificationTime(name string) (int64, error) {
 }
 
 // reflogLine captures the time and the message of an entry.
-var reflogLine = regexp.MustCompile(`> (\d{1,10}) [+-]\d{4}(?:\t(.*))?$`)
+var reflogLine = lazy.Regexp(`> (\d{1,10}) [+-]\d{4}(?:\t(.*))?$`)
 
 // lastWrites gives "time message" for each ref. A loose ref's own time is exact, and no
 // GIT_COMMITTER_DATE alters it. A packed one has only the second that its reflog names.
@@ -63,7 +63,7 @@ func lastWrites(ctx context.Context, q probe.Question, out *listing.Writer) erro
 		}
 		end = bytes.TrimRight(end, "\n")
 		message := ""
-		if entry := reflogLine.FindSubmatch(end[bytes.LastIndexByte(end, '\n')+1:]); entry != nil {
+		if entry := reflogLine().FindSubmatch(end[bytes.LastIndexByte(end, '\n')+1:]); entry != nil {
 			message = secret.Redact(string(entry[2]))
 			if seconds, _ := strconv.ParseInt(string(entry[1]), 10, 64); written == 0 {
 				written = time.Unix(seconds, 0).UnixNano()
@@ -94,7 +94,7 @@ func (d directories) mayHave(name string) bool {
 }
 
 // runsLFS matches a line of a hook that calls git-lfs to upload.
-var runsLFS = regexp.MustCompile(`(?m)^[^#\n]*\bgit[ -]lfs["']?\s+(pre-push|push)\b`)
+var runsLFS = lazy.Regexp(`(?m)^[^#\n]*\bgit[ -]lfs["']?\s+(pre-push|push)\b`)
 
 // prePush says "lfs" if git would run the hook at Path, and it calls git-lfs. Its text is not recorded.
 func prePush(_ context.Context, q probe.Question, out *listing.Writer) error {
@@ -120,7 +120,7 @@ func prePush(_ context.Context, q probe.Question, out *listing.Writer) error {
 		if err != nil {
 			return err
 		}
-		if runsLFS.Match(text) {
+		if runsLFS().Match(text) {
 			answer = "lfs"
 		}
 	}

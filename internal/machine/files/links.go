@@ -5,12 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/disk"
 	"github.com/converge-gate/converge-gate/internal/format/listing"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -114,9 +114,9 @@ func mentions(_ context.Context, q probe.Question, out *listing.Writer) error {
 	return nil
 }
 
-var continuesName = regexp.MustCompile(`^[\w.-]`)
+var continuesName = lazy.Regexp(`^[\w.-]`)
 
 // namesDir reports whether the text has the path. For example, "/ws/a/run" has /ws/a, and "/ws/ab" does not.
 func namesDir(text, dir string) bool {
-	return slices.ContainsFunc(strings.Split(text, dir)[1:], func(rest string) bool { return !continuesName.MatchString(rest) })
+	return slices.ContainsFunc(strings.Split(text, dir)[1:], func(rest string) bool { return !continuesName().MatchString(rest) })
 }

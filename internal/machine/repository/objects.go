@@ -3,12 +3,12 @@ package repository
 import (
 	"bufio"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/git"
 	"github.com/converge-gate/converge-gate/internal/git/lfs"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/machine/files"
 	"github.com/converge-gate/converge-gate/probe"
 )
@@ -34,11 +34,11 @@ func linePerObject(most int64, line func(start []byte) string) git.Reducer {
 	}
 }
 
-var taggerLine = regexp.MustCompile(`\Aobject .*\ntype .*\ntag .*\ntagger .*<(.*)> (\d{1,18}) `)
+var taggerLine = lazy.Regexp(`\Aobject .*\ntype .*\ntag .*\ntagger .*<(.*)> (\d{1,18}) `)
 
 // tagger gives "time email", or "0" for a tag that names nobody.
 func tagger(tag []byte) string {
-	if m := taggerLine.FindSubmatch(tag); m != nil {
+	if m := taggerLine().FindSubmatch(tag); m != nil {
 		return string(m[2]) + " " + string(m[1])
 	}
 	return "0"

@@ -7,12 +7,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/zricethezav/gitleaks/v8/detect/codec"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // colourStarts are the ways to write the start of a terminal's colour code: as it is, and escaped as in a notebook or a script.
 var (
 	colourStarts = []string{"\x1b[", `\u001b[`, `\u001B[`, `\x1b[`, `\033[`, `\e[`}
-	colourCode   = pattern(`(?:\x1b|\\u001[bB]|\\x1b|\\033|\\e)\[[0-9;]*[mK]`)
+	colourCode   = lazy.Regexp(`(?:\x1b|\\u001[bB]|\\x1b|\\033|\\e)\[[0-9;]*[mK]`)
 )
 
 // withoutColours returns the lines that have colour codes, each twice. A code can stand between a word and a token,

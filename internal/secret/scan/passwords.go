@@ -3,6 +3,8 @@ package scan
 import (
 	"encoding/base64"
 	"strings"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // passwordRules know a password or a token by where it stands, since its own text gives nothing away.
@@ -53,9 +55,9 @@ func passwordRules() []lineRule {
 
 var (
 	// variable matches what a program or a reader is to fill in, such as ${DB_PASSWORD}, {{ pw }}, %s or <password>.
-	variable = pattern(`^\$(?:[A-Z_][A-Z\d_]*|[a-z_][a-z\d_]*|[a-zA-Z]+|\d)$|\$[{(]|\{\{|\{[\w.\[\]]*\}|^<.*>$|^\[.*\]$|^%(?:[a-z]|\(\w+\)s|\w+%)$|^@\w+@$`)
+	variable = lazy.Regexp(`^\$(?:[A-Z_][A-Z\d_]*|[a-z_][a-z\d_]*|[a-zA-Z]+|\d)$|\$[{(]|\{\{|\{[\w.\[\]]*\}|^<.*>$|^\[.*\]$|^%(?:[a-z]|\(\w+\)s|\w+%)$|^@\w+@$`)
 	// standIn matches a text made only of the words that examples use, such as your_password or changeme.
-	standIn = pattern(`(?i)^(?:my|your|the|some|an?|db|user|name|admin|root|guest|pass|word|wd|pw|pwd|phrase|secret|token|api|access|key|` +
+	standIn = lazy.Regexp(`(?i)^(?:my|your|the|some|an?|db|user|name|admin|root|guest|pass|word|wd|pw|pwd|phrase|secret|token|api|access|key|` +
 		`change|me|it|here|test|example|sample|dummy|fake|foo|bar|baz|redacted|postgres|mysql|123|456|[x*._-])+$`)
 )
 

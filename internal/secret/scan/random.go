@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 const (
@@ -17,14 +19,14 @@ var randomString = Secret{What: "a random string that may be a key", Random: tru
 
 var (
 	// publicData ends the text before base64 that is a checksum, a picture or a font.
-	publicData = pattern(`(?i)(?:\bsha\d+[-:=]|\bh1:|\b(?:image|font)/[\w+.-]+(?:;base64,|": *"))$`)
+	publicData = lazy.Regexp(`(?i)(?:\bsha\d+[-:=]|\bh1:|\b(?:image|font)/[\w+.-]+(?:;base64,|": *"))$`)
 	// checksumWords show that a string of one case is a checksum, or names a commit of another repository.
-	checksumWords = pattern(`(?i)sha-?\d|sha(?:sum)?\b|md5|blake\d|checksum|digest|hash|integrity|fingerprint|etag\b|commit|` +
+	checksumWords = lazy.Regexp(`(?i)sha-?\d|sha(?:sum)?\b|md5|blake\d|checksum|digest|hash|integrity|fingerprint|etag\b|commit|` +
 		`\b(?:rev|revision|ref|oid)\b|\buses:|/(?:blob|tree|compare|raw|archive)/|\bgist\.|githubusercontent|/nix/store/|\.git[@#]|^[0-9a-f]+ [ *]\S+\s*$`)
 	// secretWords outweigh them, as in HASH_SECRET.
-	secretWords = pattern(`(?i)(?:secret|token|passw(?:or)?d|key|salt)["']?\s*[:=]`)
+	secretWords = lazy.Regexp(`(?i)(?:secret|token|passw(?:or)?d|key|salt)["']?\s*[:=]`)
 	// commitInLink matches the part of a forge's link that names a commit by its id.
-	commitInLink = pattern(`/(?:blob|tree|commits?|compare|raw|archive)/[0-9a-f]{40}\b`)
+	commitInLink = lazy.Regexp(`/(?:blob|tree|commits?|compare|raw|archive)/[0-9a-f]{40}\b`)
 )
 
 // isLockFile knows the files in which a package manager records checksums.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/converge-gate/converge-gate/internal/lazy"
 )
 
 // A rule finds one kind of secret. Its exported fields are those of a rule in gitleaks's configuration.
@@ -43,7 +45,7 @@ var patterns sync.Map
 func compiled(expression string) *regexp.Regexp {
 	known, ok := patterns.Load(expression)
 	if !ok {
-		known, _ = patterns.LoadOrStore(expression, pattern(expression))
+		known, _ = patterns.LoadOrStore(expression, lazy.Regexp(expression))
 	}
 	return known.(func() *regexp.Regexp)()
 }

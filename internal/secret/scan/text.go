@@ -2,15 +2,8 @@ package scan
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
 )
-
-// pattern compiles a regular expression on first use, so that no command starts later for it.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 const (
 	// margin is how much of a long line is taken on each side of a word or a keyword.

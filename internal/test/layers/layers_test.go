@@ -2,11 +2,14 @@ package layers
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +24,7 @@ const module = "github.com/converge-gate/converge-gate/"
 // layers is the core, from the bottom up. A package imports only from lower
 // layers. Any package that is not listed is an edge, above them all.
 var layers = [][]string{
+	{"internal/lazy"},
 	{"internal/words", "internal/paths", "internal/format/listing"},
 	{"internal/format/artifact", "internal/git/lfs", "internal/disk", "internal/machine/limit"},
 	{"internal/format/configfile", "internal/format/journal", "internal/rules/catalog"},
@@ -70,6 +74,8 @@ type source struct {
 	imports   []string
 }
 
+var positions = token.NewFileSet()
+
 // sources returns every Go file but the tests, whatever platform it is for.
 func sources(t *testing.T) []source {
 	t.Helper()
@@ -84,7 +90,7 @@ func sources(t *testing.T) []source {
 		}
 		rel := filepath.ToSlash(name[len(root)+1:])
 		s := source{pkg: path.Dir(rel), name: rel}
-		if s.file, err = parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution); err != nil {
+		if s.file, err = parser.ParseFile(positions, name, nil, parser.SkipObjectResolution); err != nil {
 			return err
 		}
 		for _, spec := range s.file.Imports {
@@ -246,5 +252,34 @@ func TestAReadingImportsNoScanner(t *testing.T) {
 		if slices.Contains(s.imports, module+"internal/secret/scan") {
 			t.Errorf("%s imports the scanner", s.name)
 		}
+	}
+}
+
+// A malformed expression would otherwise panic only when a user first needs it.
+func TestEveryConstantExpressionCompiles(t *testing.T) {
+	packages := map[string][]*ast.File{}
+	for _, s := range sources(t) {
+		packages[s.pkg] = append(packages[s.pkg], s.file)
+	}
+	compiled := 0
+	for pkg, files := range packages {
+		// Without the imports, the checker reports many errors, but it still works out a package's own constants.
+		info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
+		_, _ = (&types.Config{Error: func(error) {}}).Check(pkg, positions, files, info)
+		for _, file := range files {
+			for node := range ast.Preorder(file) {
+				call, ok := node.(*ast.CallExpr)
+				if !ok || types.ExprString(call.Fun) != "lazy.Regexp" || info.Types[call.Args[0]].Value == nil {
+					continue
+				}
+				compiled++
+				if _, err := regexp.Compile(constant.StringVal(info.Types[call.Args[0]].Value)); err != nil {
+					t.Errorf("%s: %v", positions.Position(call.Pos()), err)
+				}
+			}
+		}
+	}
+	if compiled < 90 {
+		t.Errorf("only %d expressions were found", compiled)
 	}
 }

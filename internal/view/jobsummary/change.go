@@ -1,12 +1,12 @@
 package jobsummary
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/act/save"
 	"github.com/converge-gate/converge-gate/internal/format/markdown"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -45,13 +45,13 @@ func (c Change) Path(top, name string) string {
 
 // diagnostic matches what the problem matchers of setup-go, setup-node and their like take for a compiler's
 // message, as in "main.go:3:1: oops". The runner would copy such a line into an annotation.
-var diagnostic = regexp.MustCompile(`\.go:(\d+:\d+:)? |[(:]\d+[,:]\d+\)?:?\s+(-\s+)?(error|warning|info)|:\sline\s\d+,\scol\s\d+`)
+var diagnostic = lazy.Regexp(`\.go:(\d+:\d+:)? |[(:]\d+[,:]\d+\)?:?\s+(-\s+)?(error|warning|info)|:\sline\s\d+,\scol\s\d+`)
 
 // Log returns the change as lines for the log, or "" if there is none. Each line starts with a bar,
 // since the runner obeys a line that starts with "::", even after the space of a context line.
 func (c Change) Log() string {
 	var log strings.Builder
-	for _, line := range c.lines(func(line string) bool { return !strings.Contains(line, "##[") && !diagnostic.MatchString(line) }) {
+	for _, line := range c.lines(func(line string) bool { return !strings.Contains(line, "##[") && !diagnostic().MatchString(line) }) {
 		log.WriteString(words.Inert("| "+line) + "\n")
 	}
 	return log.String()

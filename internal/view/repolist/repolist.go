@@ -10,10 +10,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -242,7 +242,7 @@ func (s Summary) row(p *reporttext.Page, r Reading, width int) {
 }
 
 // ignoredLabel matches what follows the name in an item such as ".env (ignored, .env file)".
-var ignoredLabel = regexp.MustCompile(` \(ignored(, [^()]*)?\)$`)
+var ignoredLabel = lazy.Regexp(` \(ignored(, [^()]*)?\)$`)
 
 // summaries says each reason in a few words, and adds up those that read alike. An ignored file is named,
 // since a plain check would waive it.
@@ -251,7 +251,7 @@ func summaries(prefix string, reasons []verdict.Reason) []string {
 	for _, r := range reasons {
 		text := cmp.Or(r.Summary, string(r.Code))
 		if r.Code == verdict.Ignored && len(r.Items) > 0 {
-			text += ": " + words.Line(ignoredLabel.ReplaceAllString(r.Items[0], ""))
+			text += ": " + words.Line(ignoredLabel().ReplaceAllString(r.Items[0], ""))
 			if len(r.Items) > 1 {
 				text += ", ..."
 			}

@@ -1,9 +1,9 @@
 package transcriptpage
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -25,14 +25,14 @@ const pathPart = `\.*[\w-][\w.-]*`
 
 var (
 	// serverURL has no user name, query or fragment, any of which could disguise where a link leads.
-	serverURL      = regexp.MustCompile(`^https?://[A-Za-z0-9.-]+(:\d+)?(/` + pathPart + `)*$`)
-	repositoryPath = regexp.MustCompile(`^` + pathPart + `(/` + pathPart + `)+$`)
-	onlyDigits     = regexp.MustCompile(`^\d+$`)
+	serverURL      = lazy.Regexp(`^https?://[A-Za-z0-9.-]+(:\d+)?(/` + pathPart + `)*$`)
+	repositoryPath = lazy.Regexp(`^` + pathPart + `(/` + pathPart + `)+$`)
+	onlyDigits     = lazy.Regexp(`^\d+$`)
 )
 
 // runAddress returns the URL of a CI run. Anyone can write a transcript, so there is none unless every part has its usual form.
 func runAddress(ci transcripts.CI) string {
-	if !serverURL.MatchString(ci.Server) || !repositoryPath.MatchString(ci.Repository) || !onlyDigits.MatchString(ci.Run) {
+	if !serverURL().MatchString(ci.Server) || !repositoryPath().MatchString(ci.Repository) || !onlyDigits().MatchString(ci.Run) {
 		return ""
 	}
 	project := ci.Server + "/" + ci.Repository
@@ -41,7 +41,7 @@ func runAddress(ci transcripts.CI) string {
 		return project + "/-/pipelines/" + ci.Run
 	case ci.System != "github-actions":
 		return ""
-	case onlyDigits.MatchString(ci.Attempt):
+	case onlyDigits().MatchString(ci.Attempt):
 		return project + "/actions/runs/" + ci.Run + "/attempts/" + ci.Attempt
 	}
 	return project + "/actions/runs/" + ci.Run

@@ -14,7 +14,7 @@ func (list List) Landed(t *inquiry.Task, commits *reach.Result) []finding.Landed
 	for _, c := range list {
 		if c.Remote != "" {
 			work[c.savedCommit()] = true
-			stashes[c.savedCommit()] = ofStash.MatchString(c.leaf)
+			stashes[c.savedCommit()] = ofStash().MatchString(c.leaf)
 		}
 	}
 	if len(work) == 0 {
@@ -34,7 +34,7 @@ func (list List) Landed(t *inquiry.Task, commits *reach.Result) []finding.Landed
 // or another commit, that is the first parent. For that of a working tree, it is the checkpoint
 // itself.
 func (c candidate) savedCommit() string {
-	if c.madeBySave && ofCommit.MatchString(c.leaf) && len(c.commit.Parents) > 0 {
+	if c.madeBySave && ofCommit().MatchString(c.leaf) && len(c.commit.Parents) > 0 {
 		return c.commit.Parents[0]
 	}
 	return c.ID

@@ -3,9 +3,9 @@ package checkpoints
 import (
 	"fmt"
 	"hash/crc32"
-	"regexp"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/reach"
 	"github.com/converge-gate/converge-gate/internal/words"
@@ -17,8 +17,8 @@ var (
 	// ofCommit matches the checkpoints that save makes of a branch, a stash entry or another
 	// commit. The tip of such a checkpoint only adds a label, and the saved work is its first
 	// parent.
-	ofCommit = regexp.MustCompile(`^(branch|stash|head|ref|commit)\b`)
-	ofStash  = regexp.MustCompile(`^stash-[0-9a-f]{10}(-[0-9]+)?$`)
+	ofCommit = lazy.Regexp(`^(branch|stash|head|ref|commit)\b`)
+	ofStash  = lazy.Regexp(`^stash-[0-9a-f]{10}(-[0-9]+)?$`)
 )
 
 // TreeLeaf returns the last part of the name of a working tree's checkpoint: "files" for the main
@@ -52,14 +52,14 @@ func TipLeaf(tip *reach.Tip) string {
 	return "commit-" + words.Short(tip.ID)
 }
 
-var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+var notInSlug = lazy.Regexp(`[^a-z0-9]+`)
 
 // slug turns a name into a word that is safe in a ref on any file system. If that changes the name,
 // a checksum of the original is appended. So "fix/login" and "Fix-Login" do not collide with each
 // other, nor with "fix-login".
 func slug(name string) string {
 	const longest = 60
-	word := notInSlug.ReplaceAllString(strings.ToLower(name), "-")
+	word := notInSlug().ReplaceAllString(strings.ToLower(name), "-")
 	word = strings.Trim(word[:min(len(word), longest)], "-")
 	if word == name {
 		return word

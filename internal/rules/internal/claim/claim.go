@@ -12,10 +12,10 @@
 package claim
 
 import (
-	"regexp"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/witness"
@@ -87,7 +87,7 @@ func tryLocks(t *inquiry.Task, l *inquiry.Ledger, files []string) {
 
 // pidInReason finds a process id in the reason that was given to "git worktree lock", as in "agent
 // (pid 4242)".
-var pidInReason = regexp.MustCompile(`(?i)\b(?:pid|process(?: id)?)\b[ :=#"]{0,4}(\d{1,9})\b`)
+var pidInReason = lazy.Regexp(`(?i)\b(?:pid|process(?: id)?)\b[ :=#"]{0,4}(\d{1,9})\b`)
 
 // checkLocks adds a reason for an index.lock, and one for a lock from "git worktree lock".
 func (r *Result) checkLocks(t *inquiry.Task, a *forest.Admin) {
@@ -109,7 +109,7 @@ func (r *Result) checkLocks(t *inquiry.Task, a *forest.Admin) {
 	message := summary
 	// The message says whether the process is running, but the lock counts either way: the id may
 	// be that of a process on another machine or in a container.
-	if pid := pidInReason.FindStringSubmatch(file.Value.Text); pid != nil {
+	if pid := pidInReason().FindStringSubmatch(file.Value.Text); pid != nil {
 		if alive := inquiry.Get(t, r.Ledger, r.About(probe.Alive, "", pid[1]), parse.One); alive.OK {
 			state := "is not running on this machine"
 			r.LockerIsAlive = alive.Value.Text == "true"

@@ -2,12 +2,12 @@ package evidence
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
 	"github.com/converge-gate/converge-gate/probe"
@@ -85,7 +85,7 @@ func ReadRecords(t *inquiry.Task, repo Repository) *Records {
 // localWrite matches the reflog messages of commands that move a ref without talking to a remote:
 // filter-branch, a command that makes a commit, and a push to or a fetch from this same repository. A real
 // push does not match, because it writes "update by push".
-var localWrite = regexp.MustCompile(`^(filter-branch|commit|cherry-pick|revert|am|merge|rebase)\b[^:]*: |^push$|^fetch (-\S+ )*\./?[ :]`)
+var localWrite = lazy.Regexp(`^(filter-branch|commit|cherry-pick|revert|am|merge|rebase)\b[^:]*: |^push$|^fetch (-\S+ )*\./?[ :]`)
 
 // judge compares a tracking ref with the fetches that came after the ref was last written. The latest
 // fetch that says anything about the ref decides. For example, origin/login was pushed on Monday, and a
@@ -93,7 +93,7 @@ var localWrite = regexp.MustCompile(`^(filter-branch|commit|cherry-pick|revert|a
 // outdated.
 func (r *Records) judge(ref parse.Ref, write parse.LastWrite) record {
 	rec := record{time: write.Time}
-	if localWrite.MatchString(write.Message) {
+	if localWrite().MatchString(write.Message) {
 		rec.state = writtenHere
 	}
 	if r.repo.Subversion.Tracks(ref.Name) {

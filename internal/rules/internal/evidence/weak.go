@@ -1,11 +1,11 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/remotes"
 )
@@ -41,7 +41,7 @@ func (e *Evidence) shallowBoundary(t *inquiry.Task) []Source {
 }
 
 // pullRequest matches a reflog message such as "fetch origin pull/7/head:pr-7: storing ref".
-var pullRequest = regexp.MustCompile(`^fetch (.*[ +](refs/)?(pull|merge-requests)/\d+/\S*.*): (storing (ref|head)|fast-forward|forced-update)$`)
+var pullRequest = lazy.Regexp(`^fetch (.*[ +](refs/)?(pull|merge-requests)/\d+/\S*.*): (storing (ref|head)|fast-forward|forced-update)$`)
 
 // Weak returns the weak sources. To those that [Gather] found, it adds the reflog entries that record the
 // clone itself or the fetch of a pull request. Under --live it does not add them, because the remote's own
@@ -57,7 +57,7 @@ func (e *Evidence) Weak(reflog []parse.ReflogEntry) []Source {
 	for _, entry := range slices.Concat(reflog, e.repo.Records.outdatedEntries) {
 		if url, ok := strings.CutPrefix(entry.Message, "clone: from "); ok && len(e.repo.Remotes.At(url)) > 0 {
 			weak = append(weak, weakCommit(entry.ID, "the reflog's entry for the clone"))
-		} else if m := pullRequest.FindStringSubmatch(entry.Message); m != nil && slices.ContainsFunc(strings.Fields(m[1]), trusted) {
+		} else if m := pullRequest().FindStringSubmatch(entry.Message); m != nil && slices.ContainsFunc(strings.Fields(m[1]), trusted) {
 			weak = append(weak, weakCommit(entry.ID, "the reflog's entry for a fetched pull request"))
 		}
 	}

@@ -3,12 +3,12 @@ package forest
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/probe"
@@ -21,7 +21,7 @@ func LitterNames() []string { return []string{".DS_Store", "Thumbs.db"} }
 
 // gitsOwn matches the names that git, common tools such as git-lfs, or the gate itself put in a git
 // directory.
-var gitsOwn = regexp.MustCompile(`^(` + strings.Join([]string{
+var gitsOwn = lazy.Regexp(`^(` + strings.Join([]string{
 	`objects|refs|reftable|logs|hooks|info|branches|remotes|worktrees|modules|common|rr-cache|lost-found`,
 	`sequencer|rebase-merge|rebase-apply|fsmonitor--daemon(\.ipc)?`,
 	`(config|config\.worktree|description|index|packed-refs|shallow|gc\.log|gc\.pid|HEAD)(\.lock|\.new)?|sharedindex\.[0-9a-f]+`,
@@ -41,7 +41,7 @@ var gitsOwn = regexp.MustCompile(`^(` + strings.Join([]string{
 //
 // The entries beside the repository count only if it is the git directory of a project, as here.
 func (f *Forest) bareStrays(t *inquiry.Task) []Stray {
-	strays := straysAmong(f.Common, f.Root.Admin.Listing.Value, gitsOwn.MatchString)
+	strays := straysAmong(f.Common, f.Root.Admin.Listing.Value, gitsOwn().MatchString)
 	if project := paths.Dir(f.Common); f.isGitDirOfProject(t, project) {
 		l := &f.Root.Found
 		beside := inquiry.Get(t, l, l.About(probe.Entries, project), parse.Entries).Value

@@ -2,13 +2,13 @@ package inquiry
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/words"
 	"github.com/converge-gate/converge-gate/probe"
 	"github.com/converge-gate/converge-gate/verdict"
@@ -48,7 +48,7 @@ func Get[T any](t *Task, l *Ledger, q probe.Question, parse func(string) (T, err
 }
 
 // harmless matches the diagnostics that cannot hide work.
-var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
+var harmless = lazy.Regexp(`^(` + strings.Join([]string{
 	``, `hint:.*`, `warning: core\.\w+ is deprecated.*`,
 	// The user's own config is unreadable, as when HOME in a container belongs to somebody
 	// else. Git then ignores fewer files, so it can only report more work.
@@ -63,7 +63,7 @@ var harmless = regexp.MustCompile(`^(` + strings.Join([]string{
 }, "|") + `)$`)
 
 // notFromGit matches what Apple's shim for git prints before it starts the real one.
-var notFromGit = regexp.MustCompile(`^(git: (warning: confstr\(\) failed|error: couldn't create cache file) .*|[0-9: .-]+ (xcodebuild|git)\[\d+:\d+\] .*)$`)
+var notFromGit = lazy.Regexp(`^(git: (warning: confstr\(\) failed|error: couldn't create cache file) .*|[0-9: .-]+ (xcodebuild|git)\[\d+:\d+\] .*)$`)
 
 // warnings returns the lines of standard error that may mean that the answer is incomplete.
 func warnings(q probe.Question, a probe.Answer) string {
@@ -77,11 +77,11 @@ func warnings(q probe.Question, a probe.Answer) string {
 	stderr := strings.ReplaceAll(a.Stderr, "\n not allowed: ", " not allowed: ") // Git 2.34 splits this warning over two lines.
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)
-		if notFromGit.MatchString(line) {
+		if notFromGit().MatchString(line) {
 			continue
 		}
 		// A repository's own .git/config also ends in git/config.
-		if !harmless.MatchString(line) || strings.Contains(line, ".git/config'") {
+		if !harmless().MatchString(line) || strings.Contains(line, ".git/config'") {
 			kept = append(kept, line)
 		}
 	}

@@ -3,12 +3,12 @@ package reach
 import (
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
@@ -32,16 +32,16 @@ func newAuthorship(repo *repository) *authorship {
 
 var (
 	// creatingCommand matches the reflog messages of commands that create the commit they move to.
-	creatingCommand = regexp.MustCompile(`^(commit|cherry-pick|revert|am)\b[^:]*:|^(merge|pull)\b.*: Merge made by` +
+	creatingCommand = lazy.Regexp(`^(commit|cherry-pick|revert|am)\b[^:]*:|^(merge|pull)\b.*: Merge made by` +
 		`|^(rebase|pull)\b[^:]*\((pick|reword|edit|squash|fixup|continue|merge)\):|^(rebase|pull --rebase)[^:(]*: `)
 	// fastForward matches the messages with which the same commands only move to an existing commit.
-	fastForward = regexp.MustCompile(`^[^:]*: ([Ff]ast-forward$|checkout |aborting|returning to )|^rebase finished`)
+	fastForward = lazy.Regexp(`^[^:]*: ([Ff]ast-forward$|checkout |aborting|returning to )|^rebase finished`)
 )
 
 // CreatesCommit reports whether a reflog entry records the creation of its commit. "commit: Fix login"
 // does, and "merge main: Fast-forward" does not.
 func CreatesCommit(e parse.ReflogEntry) bool {
-	return creatingCommand.MatchString(e.Message) && (strings.HasPrefix(e.Message, "commit") || !fastForward.MatchString(e.Message))
+	return creatingCommand().MatchString(e.Message) && (strings.HasPrefix(e.Message, "commit") || !fastForward().MatchString(e.Message))
 }
 
 // readReflog reads the reflog of every HEAD, and of the branches that pass the test. Later calls do

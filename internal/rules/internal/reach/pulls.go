@@ -3,10 +3,10 @@ package reach
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
@@ -40,7 +40,7 @@ const (
 )
 
 // pullNumber matches the "(#7)" that GitHub adds to the subject of a squash, and the "(!7)" that is usual on GitLab.
-var pullNumber = regexp.MustCompile(`\([#!]([0-9]+)\)`)
+var pullNumber = lazy.Regexp(`\([#!]([0-9]+)\)`)
 
 // deletedOnRemote returns the branches that have not landed, and whose upstream is gone.
 func (j *judge) deletedOnRemote() []*Tip {
@@ -135,7 +135,7 @@ func (j *judge) pullsNamedBy(t *inquiry.Task, l *inquiry.Ledger, commits graph.S
 	}
 	numbers, q := graph.Set{}, j.git.Question(probe.Describe, commits.Sorted()...)
 	for _, d := range inquiry.Get(t, l, q, parse.Counted(len(commits), parse.Descriptions)).Value {
-		if named := pullNumber.FindAllStringSubmatch(d.Subject, -1); named != nil {
+		if named := pullNumber().FindAllStringSubmatch(d.Subject, -1); named != nil {
 			numbers[named[len(named)-1][1]] = true
 		}
 	}

@@ -2,11 +2,11 @@ package remotes
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/paths"
 )
 
@@ -71,48 +71,48 @@ type location struct {
 }
 
 var (
-	drive    = regexp.MustCompile(`^/?[A-Za-z]:[/\\]`)
-	helper   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9+.-]*::`)
-	loopback = regexp.MustCompile(`^(?:ssh://(?:[^/]*@)?(?:localhost|127\.0\.0\.1|\[::1\])(/.*)|(?:[^/]*@)?(?:localhost|127\.0\.0\.1):(/.*))$`)
+	drive    = lazy.Regexp(`^/?[A-Za-z]:[/\\]`)
+	helper   = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9+.-]*::`)
+	loopback = lazy.Regexp(`^(?:ssh://(?:[^/]*@)?(?:localhost|127\.0\.0\.1|\[::1\])(/.*)|(?:[^/]*@)?(?:localhost|127\.0\.0\.1):(/.*))$`)
 )
 
 // locate returns the path that a URL names on this machine, as ../app.git, file:///srv/app.git and
 // localhost:/srv/app.git do. It returns false for a URL of another machine.
 func locate(address string, windows bool) (location, bool) {
-	if prefix := helper.FindString(address); prefix != "" {
+	if prefix := helper().FindString(address); prefix != "" {
 		at, ok := locate(address[len(prefix):], windows)
 		return location{path: at.path, indirect: true}, ok && paths.IsAbs(at.path)
 	}
-	if m := loopback.FindStringSubmatch(address); m != nil {
+	if m := loopback().FindStringSubmatch(address); m != nil {
 		return location{path: m[1] + m[2], indirect: true}, true
 	}
 	if rest, ok := strings.CutPrefix(address, "file://"); ok {
 		return location{path: filePath(rest, windows)}, true
 	}
 	// A config that was written on Windows is also read from WSL and from containers.
-	if windows || drive.MatchString(address) || strings.HasPrefix(address, `\\`) {
+	if windows || drive().MatchString(address) || strings.HasPrefix(address, `\\`) {
 		address = strings.ReplaceAll(address, `\`, "/")
 	}
 	before, _, _ := strings.Cut(address, "/")
 	return location{path: address}, paths.IsAbs(address) || !strings.Contains(before, ":")
 }
 
-var percentEscape = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
+var percentEscape = lazy.Regexp(`%[0-9A-Fa-f]{2}`)
 
 // filePath returns the path for the part of a URL after "file://". On Windows, file://server/share names a
 // network share. Elsewhere git ignores the host.
 func filePath(rest string, windows bool) string {
 	// Git keeps a % that starts no valid escape, where url.PathUnescape would fail. So decode each escape by
 	// itself.
-	rest = percentEscape.ReplaceAllStringFunc(rest, func(escape string) string {
+	rest = percentEscape().ReplaceAllStringFunc(rest, func(escape string) string {
 		decoded, _ := url.PathUnescape(escape) // the pattern admits only valid ones
 		return decoded
 	})
-	if windows || drive.MatchString(rest) {
+	if windows || drive().MatchString(rest) {
 		rest = strings.ReplaceAll(rest, `\`, "/")
 	}
 	switch slash := strings.IndexByte(rest, '/'); {
-	case drive.MatchString(rest):
+	case drive().MatchString(rest):
 		return strings.TrimPrefix(rest, "/")
 	case slash > 0 && windows:
 		return "//" + rest
@@ -121,12 +121,12 @@ func filePath(rest string, windows bool) string {
 	}
 }
 
-var userInfo = regexp.MustCompile(`^([a-z][a-z0-9+.-]*://)?[^/]*@`)
+var userInfo = lazy.Regexp(`^([a-z][a-z0-9+.-]*://)?[^/]*@`)
 
 // plainURL drops the parts of a URL that git leaves out of FETCH_HEAD: the user, the password, and a
 // trailing slash or ".git". So https://me@example.com/app.git becomes https://example.com/app.
 func plainURL(address string) string {
-	address = strings.TrimRight(userInfo.ReplaceAllString(address, "$1"), "/")
+	address = strings.TrimRight(userInfo().ReplaceAllString(address, "$1"), "/")
 	return strings.TrimRight(strings.TrimSuffix(address, ".git"), "/")
 }
 
