@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/secret"
@@ -67,9 +69,27 @@ func (p *process) runWithin(ctx context.Context, limit time.Duration) (exit, err
 	return ended, err
 }
 
+// foundOnPath has the place of git for each value of PATH that was searched.
+var foundOnPath sync.Map
+
+// findGit searches PATH again only if git is no longer where it was. A reading may start hundreds of processes.
+func findGit() (string, error) {
+	searched := os.Getenv("PATH")
+	if found, ok := foundOnPath.Load(searched); ok {
+		if git, err := exec.LookPath(found.(string)); err == nil {
+			return git, nil
+		}
+	}
+	git, err := exec.LookPath("git")
+	if err == nil {
+		foundOnPath.Store(searched, git)
+	}
+	return git, err
+}
+
 // run returns an error only if git did not run to an exit of its own, or if read failed.
 func (p *process) run(ctx context.Context) (exit, error) {
-	git, err := exec.LookPath("git")
+	git, err := findGit()
 	if err != nil {
 		return exit{}, fmt.Errorf("git is not installed, or not on PATH: %w", err)
 	}

@@ -42,18 +42,11 @@ var (
 	scratchCompare = []string{"diff-tree", "-z", "--name-only", "expected"}
 )
 
-// configKeys selects what the rules need. The rest of the config is never read.
-const configKeys = `^(filter\..*\.(clean|process|smudge|required)` +
-	`|remote\..*\.(url|pushurl|fetch|push|mirror|promisor)|remote\.pushdefault|push\.(default|followtags|recursesubmodules)|submodule\.recurse|url\..*\.(push)?insteadof` +
-	`|user\.(email|name)|core\.(bare|worktree|sshcommand)|extensions\..*|includeif\..*` +
-	`|remote\..*\.(partialclonefilter|prune)|fetch\.prune|branch\..*\.(remote|pushremote|merge)|svn-remote\..*\.(url|fetch|branches|tags)` +
-	`|core\.(trustctime|checkstat|hookspath|ignorecase|sparsecheckout)|status\.showuntrackedfiles|annex\.uuid|lfs\.storage|submodule\..*\.ignore` +
-	`|credential\.(.*\.)?helper|http\..*\.savecookies|gc\.worktreepruneexpire|convergegate\.end)$`
-
 // readTable is every command that a reading may run in a repository. Each only reads.
 var readTable = map[probe.Op]readRow{
 	probe.Version: {argv: []string{"version"}},
-	probe.Config:  {argv: []string{"config", "-z", "--show-scope", "--get-regexp", configKeys}},
+	// The caller picks the settings. With --get-regexp, git would spend half its time compiling the pattern.
+	probe.Config: {argv: []string{"config", "-z", "--show-scope", "--list"}},
 	// Asking for the type makes git fail on a ref whose object is missing.
 	probe.Refs: {
 		argv: []string{"for-each-ref", "--format=%(objectname) %(objecttype) %(refname) %(symref)"},

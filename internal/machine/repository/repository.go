@@ -20,7 +20,7 @@ import (
 
 // reducers has the questions whose answer is not simply git's output.
 var reducers = map[probe.Op]git.Reducer{
-	probe.Config:            whole(redactConfig),
+	probe.Config:            whole(neededConfig),
 	probe.Describe:          whole(secret.Redact),
 	probe.Reflog:            whole(secret.Redact),
 	probe.Staged:            whole(stagedOnly),
