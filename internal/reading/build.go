@@ -3,6 +3,7 @@ package reading
 import (
 	"cmp"
 	"runtime/debug"
+	"sync"
 
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -11,7 +12,11 @@ import (
 var buildVersion, buildCommit, buildClean string
 
 // Build identifies this build of the gate.
-func Build() transcripts.Build {
+func Build() transcripts.Build { return thisBuild() }
+
+var thisBuild = sync.OnceValue(readBuild)
+
+func readBuild() transcripts.Build {
 	const module = "github.com/converge-gate/converge-gate"
 	var b transcripts.Build
 	if info, ok := debug.ReadBuildInfo(); ok {

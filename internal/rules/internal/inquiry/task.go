@@ -32,37 +32,49 @@ type Task struct {
 
 	parent   *Task
 	children int
-	waiting  []probe.Question
+	waiting  []*exchange
 	// latest is the record number of the last answer that the task saw. The
 	// transcript gives it as the parent of the task's next question.
 	latest int
 }
 
+// An exchange is one distinct question, and its answer once that has come.
+type exchange struct {
+	question probe.Question
+	answer   probe.Answer
+	answered bool
+}
+
+func isAnswered(e *exchange) bool { return e.answered }
+
 type scheduler struct {
-	answers map[probe.Question]probe.Answer
-	// questions has the question of each answer, by the answer's record number.
-	questions      map[int]probe.Question
+	exchanges map[probe.Question]*exchange
+	// bySeq has each answered exchange by the answer's record number.
+	bySeq map[int]*exchange
+	// open are the unanswered ones, in the order in which they were first asked.
+	open           []*exchange
 	ready, blocked []*Task
 	interrupted    bool
 }
 
 // Run runs body and every task it starts. The asker is given each distinct question once.
 func Run(ctx context.Context, asker probe.Asker, body func(*Task)) {
-	s := &scheduler{answers: map[probe.Question]probe.Answer{}, questions: map[int]probe.Question{}}
+	s := &scheduler{exchanges: map[probe.Question]*exchange{}, bySeq: map[int]*exchange{}}
 	s.start(nil, 1, body)
 	for s.advance(); len(s.blocked) > 0; s.advance() {
 		batch, later := s.nextBatch()
 		if early, ok := asker.(probe.Expecter); ok && len(later) > 0 {
-			early.Expect(ctx, later)
+			early.Expect(ctx, questionsOf(later))
 		}
-		answers := asker.Ask(ctx, batch)
-		for i, q := range batch {
-			s.answers[q.Key()] = answers[i]
-			s.questions[answers[i].Seq] = q.Key()
-			s.interrupted = s.interrupted || answers[i].State == probe.Cancelled
+		answers := asker.Ask(ctx, questionsOf(batch))
+		for i, e := range batch {
+			e.answer, e.answered = answers[i], true
+			s.bySeq[e.answer.Seq] = e
+			s.interrupted = s.interrupted || e.answer.State == probe.Cancelled
 		}
+		s.open = slices.DeleteFunc(s.open, isAnswered)
 		s.blocked = slices.DeleteFunc(s.blocked, func(t *Task) bool {
-			t.waiting = slices.DeleteFunc(t.waiting, s.answered)
+			t.waiting = slices.DeleteFunc(t.waiting, isAnswered)
 			if len(t.waiting) > 0 {
 				return false
 			}
@@ -72,9 +84,12 @@ func Run(ctx context.Context, asker probe.Asker, body func(*Task)) {
 	}
 }
 
-func (s *scheduler) answered(q probe.Question) bool {
-	_, ok := s.answers[q.Key()]
-	return ok
+func questionsOf(exchanges []*exchange) []probe.Question {
+	questions := make([]probe.Question, len(exchanges))
+	for i, e := range exchanges {
+		questions[i] = e.question
+	}
+	return questions
 }
 
 func (s *scheduler) start(parent *Task, latest int, body func(*Task)) {
@@ -112,26 +127,21 @@ func (s *scheduler) advance() {
 //     count of unfetched commits.
 //
 // The questions that must wait are returned as later. An asker may start on them meanwhile, to keep the other CPUs busy.
-func (s *scheduler) nextBatch() (batch, later []probe.Question) {
-	var files, git, slow []probe.Question
-	seen := map[probe.Question]bool{}
-	for _, t := range s.blocked {
-		for _, q := range t.waiting {
-			switch {
-			case seen[q.Key()]:
-			case q.Op == probe.Status, q.Op == probe.Frontier, q.Op == probe.Unfetched:
-				slow = append(slow, q)
-			case q.Op.Git():
-				git = append(git, q)
-			default:
-				files = append(files, q)
-			}
-			seen[q.Key()] = true
+func (s *scheduler) nextBatch() (batch, later []*exchange) {
+	var files, git, slow []*exchange
+	for _, e := range s.open {
+		switch op := e.question.Op; {
+		case op == probe.Status, op == probe.Frontier, op == probe.Unfetched:
+			slow = append(slow, e)
+		case op.Git():
+			git = append(git, e)
+		default:
+			files = append(files, e)
 		}
 	}
-	for _, group := range [][]probe.Question{files, git, slow} {
-		slices.SortStableFunc(group, func(a, b probe.Question) int {
-			return cmp.Or(cmp.Compare(a.Site, b.Site), cmp.Compare(a.Op, b.Op))
+	for _, group := range [][]*exchange{files, git, slow} {
+		slices.SortStableFunc(group, func(a, b *exchange) int {
+			return cmp.Or(cmp.Compare(a.question.Site, b.question.Site), cmp.Compare(a.question.Op, b.question.Op))
 		})
 	}
 	switch {
@@ -145,23 +155,45 @@ func (s *scheduler) nextBatch() (batch, later []probe.Question) {
 
 // Ask returns the answer to a question.
 func (t *Task) Ask(q probe.Question) probe.Answer {
-	t.Prefetch(q)
-	a := t.scheduler.answers[q.Key()]
-	t.latest = max(t.latest, a.Seq)
-	return a
+	e := t.pose(q)
+	t.awaitAnswers()
+	t.latest = max(t.latest, e.answer.Seq)
+	return e.answer
 }
 
 // QuestionOf returns the question that produced an answer.
-func (t *Task) QuestionOf(a probe.Answer) probe.Question { return t.scheduler.questions[a.Seq] }
+func (t *Task) QuestionOf(a probe.Answer) probe.Question {
+	if e := t.scheduler.bySeq[a.Seq]; e != nil {
+		return e.question.Key()
+	}
+	return probe.Question{}
+}
 
 // Prefetch asks several questions in one batch. A later [Task.Ask] of any of them returns at once.
 func (t *Task) Prefetch(questions ...probe.Question) {
 	for _, q := range questions {
-		if !t.scheduler.answered(q) {
-			q.Parent = t.latest
-			t.waiting = append(t.waiting, q)
-		}
+		t.pose(q)
 	}
+	t.awaitAnswers()
+}
+
+// pose returns the exchange for a question, and adds it to what the task waits for unless it has its answer.
+func (t *Task) pose(q probe.Question) *exchange {
+	s := t.scheduler
+	e := s.exchanges[q.Key()]
+	if e == nil {
+		q.Parent = t.latest
+		e = &exchange{question: q}
+		s.exchanges[q.Key()] = e
+		s.open = append(s.open, e)
+	}
+	if !e.answered {
+		t.waiting = append(t.waiting, e)
+	}
+	return e
+}
+
+func (t *Task) awaitAnswers() {
 	if len(t.waiting) > 0 {
 		t.suspend(struct{}{})
 	}
