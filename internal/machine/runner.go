@@ -93,8 +93,9 @@ func (r *Runner) Expect(ctx context.Context, questions []probe.Question) {
 		}
 	}
 	r.mu.Unlock()
-	// One slot stays free for what is asked meanwhile.
-	spread(r.Pool.Jobs()-1, len(jobs), func(i int) { jobs[i]() })
+	// What is asked meanwhile is a chain, in which each question waits for the one before. It keeps a CPU to
+	// itself, since it would otherwise end last, and alone. The pool has one slot more than there are CPUs.
+	spread(max(r.Pool.Jobs()-2, 1), len(jobs), func(i int) { jobs[i]() })
 }
 
 func (r *Runner) newJob(ctx context.Context, q probe.Question) job {
