@@ -35,7 +35,8 @@ const (
 	Count Op = "count"
 	// Unfetched counts the commits that those in Input reach, and that no remote-tracking ref does.
 	Unfetched Op = "unfetched"
-	// Horizon goes up to 1,000 commits back from the one in Input. It gives how many it met, and the last one's time.
+	// Horizon goes up to 1,000 commits back from the one in Input, but not past the time in Args. It gives how many
+	// it met, and the last one's time.
 	Horizon Op = "horizon"
 	// History lists the range in Input, children before parents.
 	History Op = "history"

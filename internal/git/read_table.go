@@ -75,7 +75,7 @@ var readTable = map[probe.Op]readRow{
 	// Never --ignore-missing: it would turn a missing tip into "pushed".
 	probe.Commits:   {argv: []string{"rev-list", "--timestamp", "--parents", "--boundary", "--stdin"}, line: revision},
 	probe.Unfetched: {argv: []string{"rev-list", "--count", "--stdin", "--not", "--remotes", "--glob=refs/prefetch/*"}, line: parse.IsID},
-	probe.Horizon:   {argv: []string{"rev-list", "--timestamp", "--max-count=1001", "--stdin"}, line: revision},
+	probe.Horizon:   {argv: []string{"rev-list", "--timestamp", "--max-count=1001", "--stdin"}, line: revision, args: matching(isNumber, "--max-age=")},
 	probe.Count:     {argv: []string{"rev-list", "--count", "--stdin"}, line: revision},
 	probe.History:   {argv: []string{"rev-list", "--parents", "--topo-order", "--stdin"}, line: revision},
 	// One process, where rev-list and diff-tree would each unpack every commit.

@@ -49,8 +49,11 @@ func Renames(s string) ([]map[string]string, error) {
 	return all, err
 }
 
-// Horizon returns the time of the commit that lies 1,000 back, or zero if the history is shorter.
+// Horizon returns the time of the commit that lies 1,000 back, or zero if the walk ended sooner.
 func Horizon(s string) (int64, error) {
+	if s == "0 " { // even the first commit is too old
+		return 0, nil
+	}
 	var count int
 	var seconds uint64
 	var id string

@@ -63,7 +63,8 @@ type textLines struct {
 }
 
 func linesOf(text string) textLines {
-	t := textLines{map[string]bool{}, map[[2]string]bool{}}
+	count := strings.Count(text, "\n") + 1
+	t := textLines{make(map[string]bool, count), make(map[[2]string]bool, count)}
 	previous := ""
 	for line := range strings.Lines(text) {
 		t.lines[line] = true

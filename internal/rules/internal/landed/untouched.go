@@ -1,7 +1,9 @@
 package landed
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
@@ -78,19 +80,23 @@ type sample struct {
 }
 
 // readHorizons reads the time of the commit that lies 1,000 commits before each branch's first target. If
-// it reads none, no branch counts as far behind, and dropUntouched does nothing.
+// it reads none, no branch counts as far behind, and dropUntouched does nothing. Git walks no further back than
+// the oldest fork, which is usually only a few commits.
 func (c *comparison) readHorizons(t *inquiry.Task) {
 	// In a partial clone, git gives the same answer for a file that was not fetched as for one that does not
 	// exist.
 	if c.Exhaustive || c.Partial {
 		return
 	}
-	targets := graph.Set{}
+	targets, oldestFork := graph.Set{}, int64(math.MaxInt64)
 	for _, b := range c.branches {
 		targets[b.targets[0]] = true
+		oldestFork = min(oldestFork, b.forkTime())
 	}
 	inquiry.Each(t, targets.Sorted(), func(t *inquiry.Task, id string) {
-		c.horizons[id] = inquiry.Get(t, c.Ledger, c.Git.Question(probe.Horizon, id), parse.Horizon).Value
+		q := c.Git.Question(probe.Horizon, id)
+		q.Args = probe.ListOf(strconv.FormatInt(oldestFork, 10))
+		c.horizons[id] = inquiry.Get(t, c.Ledger, q, parse.Horizon).Value
 	})
 }
 
@@ -98,8 +104,10 @@ func (c *comparison) readHorizons(t *inquiry.Task) {
 // the dates.
 func (c *comparison) isFarBehind(b *branch) bool {
 	horizon, known := c.horizons[b.targets[0]]
-	return known && b.Range.Commit(b.bases[0]).Time < horizon
+	return known && b.forkTime() < horizon
 }
+
+func (b *branch) forkTime() int64 { return b.Range.Commit(b.bases[0]).Time }
 
 // isSmall reports whether a branch is simple enough for dropUntouched: it is linear, and has few writes.
 func (b *branch) isSmall() bool {

@@ -19,8 +19,7 @@ import (
 // authorship tells which commits were made in this clone, going by the reflogs and by the committers.
 type authorship struct {
 	*repository
-	// owners has the worktree of each HEAD whose reflog was read, by the name of that HEAD. It is nil until
-	// readReflog runs.
+	// owners has the worktree of each HEAD, by the name of that HEAD. It is nil until readReflog runs.
 	owners    map[string]*forest.Site
 	reflog    inquiry.Got[[]parse.ReflogEntry]
 	described map[string]parse.Description
@@ -51,22 +50,10 @@ func (a *authorship) readReflog(t *inquiry.Task, branch func(parse.Ref) bool) {
 		return
 	}
 	a.owners = map[string]*forest.Site{}
-	var names []string
 	for _, s := range a.forest.Known() {
-		if name := s.Admin.Ref("HEAD"); s.Admin.Head() != "" {
-			names = append(names, name)
-			a.owners[name] = s
-		}
+		a.owners[s.Admin.Ref("HEAD")] = s
 	}
-	for _, ref := range a.refs.Value {
-		if hasPrefix(ref.Name, "refs/heads/") && ref.Target == "" && branch(ref) {
-			names = append(names, ref.Name)
-		}
-	}
-	a.reflog.OK = true
-	if len(names) > 0 {
-		a.reflog = inquiry.Get(t, a.common, a.git.Question(probe.Reflog, names...), parse.Reflog)
-	}
+	a.reflog = a.askReflogs(t, a.forest.Known(), branch)
 	if !a.reflog.OK || len(a.reflog.Value) > 0 {
 		return
 	}
@@ -80,6 +67,25 @@ func (a *authorship) readReflog(t *inquiry.Task, branch func(parse.Ref) bool) {
 			}
 		}
 	}
+}
+
+// askReflogs returns the reflogs of the HEADs of some worktrees, and of the branches that pass the test.
+func (a *authorship) askReflogs(t *inquiry.Task, sites []*forest.Site, branch func(parse.Ref) bool) inquiry.Got[[]parse.ReflogEntry] {
+	var names []string
+	for _, s := range sites {
+		if s.Admin.Head() != "" {
+			names = append(names, s.Admin.Ref("HEAD"))
+		}
+	}
+	for _, ref := range a.refs.Value {
+		if hasPrefix(ref.Name, "refs/heads/") && ref.Target == "" && branch(ref) {
+			names = append(names, ref.Name)
+		}
+	}
+	if len(names) == 0 {
+		return inquiry.Got[[]parse.ReflogEntry]{OK: true}
+	}
+	return inquiry.Get(t, a.common, a.git.Question(probe.Reflog, names...), parse.Reflog)
 }
 
 // describe reads the subject and the committer of each commit into described.

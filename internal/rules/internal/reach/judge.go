@@ -6,6 +6,7 @@ import (
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/forest"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 	"github.com/converge-gate/converge-gate/report"
@@ -35,10 +36,7 @@ type judge struct {
 func (j *judge) run(t *inquiry.Task) {
 	var cleared map[string]string
 	t.Together(func(t *inquiry.Task) {
-		if len(j.openTips()) > 0 {
-			// A commit under a tag may have been made on any branch.
-			tagged := slices.ContainsFunc(j.tips, func(tip *Tip) bool { return tip.Kind == report.RefHolding && j.isOpen(tip) })
-			j.authorship.readReflog(t, func(ref parse.Ref) bool { return tagged || j.local.Has(ref.ID) })
+		if len(j.openTips()) > 0 && j.readReflogsOfOpenTips(t) {
 			cleared = j.clearByWeakSources(t)
 		}
 	}, j.findMerged)
@@ -52,6 +50,27 @@ func (j *judge) run(t *inquiry.Task) {
 	})
 	t.Together(j.judgeByContent, j.judgeAnnotatedTags, j.describeAtRisk)
 	j.describeAtRisk(t)
+}
+
+// readReflogsOfOpenTips reads the reflogs that show which open commits were made here, and reports whether
+// they can matter.
+//
+// They matter only to an open tag, and to commits that weak evidence might clear. A reading of one worktree first
+// looks for such evidence in the reflogs that would have it. Usually there is none, and the reflogs of all the
+// other worktrees stay unread. Overlooking evidence could only keep work at risk.
+func (j *judge) readReflogsOfOpenTips(t *inquiry.Task) bool {
+	// A commit under a tag may have been made on any branch.
+	tagged := slices.ContainsFunc(j.tips, func(tip *Tip) bool { return tip.Kind == report.RefHolding && j.isOpen(tip) })
+	wanted := func(ref parse.Ref) bool { return tagged || j.local.Has(ref.ID) }
+	if j.scope.Alone && !tagged {
+		others := func(s *forest.Site) bool { return s != j.forest.Root && j.sites[s] == nil }
+		nearby := j.authorship.askReflogs(t, slices.DeleteFunc(j.forest.Known(), others), wanted)
+		if len(j.promisingWeakSources(nearby.Value)) == 0 {
+			return false
+		}
+	}
+	j.authorship.readReflog(t, wanted)
+	return true
 }
 
 // openKinds has the open tips whose code depends on other tips, by kind. For example, a tag is not

@@ -2,6 +2,7 @@ package reach
 
 import (
 	"github.com/converge-gate/converge-gate/internal/format/parse"
+	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/graph"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
 )
@@ -18,18 +19,11 @@ import (
 // here, neither is cleared: git writes the same line to FETCH_HEAD when it already has the commit, without
 // getting anything from the remote.
 func (j *judge) clearByWeakSources(t *inquiry.Task) map[string]string {
-	weak := j.evidence.Weak(j.authorship.reflog.Value)
-	// A weak source may be a descendant of the tips, so it takes another walk to see what it reaches. Skip
-	// that walk if the reflog shows that every open commit was made here.
-	unexplained := j.local.Reach(j.openTips()...)
-	for _, e := range j.authorship.reflog.Value {
-		if CreatesCommit(e) {
-			delete(unexplained, e.ID)
-		}
-	}
-	if len(weak) == 0 || len(unexplained) == 0 {
+	weak := j.promisingWeakSources(j.authorship.reflog.Value)
+	if len(weak) == 0 {
 		return nil
 	}
+	// A weak source may be a descendant of the tips, so it takes another walk to see what it reaches.
 	starts := graph.Set{}
 	for _, s := range weak {
 		starts[s.ID] = true
@@ -59,4 +53,18 @@ func (j *judge) clearByWeakSources(t *inquiry.Task) map[string]string {
 		}
 	}
 	return cleared
+}
+
+// promisingWeakSources returns the weak sources, or none if the reflog shows that every open commit was made here.
+func (j *judge) promisingWeakSources(reflog []parse.ReflogEntry) []evidence.Source {
+	unexplained := j.local.Reach(j.openTips()...)
+	for _, e := range reflog {
+		if CreatesCommit(e) {
+			delete(unexplained, e.ID)
+		}
+	}
+	if len(unexplained) == 0 {
+		return nil
+	}
+	return j.evidence.Weak(reflog)
 }
