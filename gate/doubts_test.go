@@ -119,24 +119,29 @@ func TestAGitDirectoryThatCannotBeListedIsNotAsked(t *testing.T) {
 }
 
 // Work that passes from the files to a ref in between is then seen in the files, or seen to move.
-func TestRefsAreListedBeforeAndAfterTheWorkingTrees(t *testing.T) {
-	var order []string
-	_, err := gate.Check(t.Context(), gate.Options{Dir: world(t, `true`).Clone, Wrap: func(runner probe.Asker) probe.Asker {
-		return probe.AskerFunc(func(ctx context.Context, questions []probe.Question) []probe.Answer {
-			var batch []string
-			for _, q := range questions {
-				if q.Op == probe.Refs || q.Op == probe.Status {
-					batch = append(batch, string(q.Op))
+func TestRefsAreLookedAtBeforeAndAfterTheWorkingTrees(t *testing.T) {
+	for script, want := range map[string]string{
+		`true`: "ref-files, refs, status status, ref-files",
+		`for i in $(seq 200); do mkdir "$CLONE/.git/refs/$i"; done`: "ref-files, refs, status status, refs",
+	} {
+		var order []string
+		_, err := gate.Check(t.Context(), gate.Options{Dir: world(t, script).Clone, Wrap: func(runner probe.Asker) probe.Asker {
+			return probe.AskerFunc(func(ctx context.Context, questions []probe.Question) []probe.Answer {
+				var batch []string
+				for _, q := range questions {
+					if q.Op == probe.RefFiles || q.Op == probe.Refs || q.Op == probe.Status {
+						batch = append(batch, string(q.Op))
+					}
 				}
-			}
-			if len(batch) > 0 {
-				order = append(order, strings.Join(batch, " "))
-			}
-			return runner.Ask(ctx, questions)
-		})
-	}})
-	if got := strings.Join(order, ", "); err != nil || got != "refs, status status, refs" {
-		t.Errorf("the batches are %q, %v", got, err)
+				if len(batch) > 0 {
+					order = append(order, strings.Join(batch, " "))
+				}
+				return runner.Ask(ctx, questions)
+			})
+		}})
+		if got := strings.Join(order, ", "); err != nil || got != want {
+			t.Errorf("after %s the batches are %q, want %q: %v", script, got, want, err)
+		}
 	}
 }
 

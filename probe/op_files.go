@@ -61,6 +61,8 @@ const (
 	// Fingerprints gives a digest of the index and the refs of each git directory in Input.
 	// Args is a number that only tells one asking from the next.
 	Fingerprints Op = "fingerprints"
+	// RefFiles gives a digest of the files that have the shared refs of the git directory at Path, unless there are many.
+	RefFiles Op = "ref-files"
 	// PrePush says whether the hook at Path calls git-lfs.
 	PrePush Op = "pre-push"
 )

@@ -46,16 +46,20 @@ var reflogLine = lazy.Regexp(`> (\d{1,10}) [+-]\d{4}(?:\t(.*))?$`)
 // lastWrites gives "time message" for each ref. A loose ref's own time is exact, and no
 // GIT_COMMITTER_DATE alters it. A packed one has only the second that its reflog names.
 func lastWrites(ctx context.Context, q probe.Question, out *listing.Writer) error {
-	const longestMessage = 300
-	listed := directories{}
-	for _, ref := range probe.List(q.Input).Items() {
+	const longestMessage, fewRefs = 300, 16
+	refs := probe.List(q.Input).Items()
+	mayExist := func(string) bool { return true }
+	if len(refs) > fewRefs {
+		mayExist = directories{}.mayHave
+	}
+	for _, ref := range refs {
 		var written int64
 		var end []byte
 		var err error
-		if loose := q.Path + "/" + ref; listed.mayHave(loose) {
+		if loose := q.Path + "/" + ref; mayExist(loose) {
 			written, err = modificationTime(loose)
 		}
-		if log := q.Path + "/logs/" + ref; err == nil && listed.mayHave(log) {
+		if log := q.Path + "/logs/" + ref; err == nil && mayExist(log) {
 			end, err = disk.ReadEnd(log, 16<<10)
 		}
 		if err != nil {
@@ -85,7 +89,7 @@ func (d directories) mayHave(name string) bool {
 		if err != nil && !disk.Missing(err) {
 			return true // opening it will say what is wrong
 		}
-		d[dir] = map[string]bool{}
+		d[dir] = make(map[string]bool, len(entries))
 		for _, entry := range entries {
 			d[dir][strings.ToLower(entry.Name())] = true
 		}

@@ -36,6 +36,7 @@ var fileTable = map[probe.Op]fileOp{
 	probe.Modified:     modified,
 	probe.LastWrites:   lastWrites,
 	probe.Fingerprints: fingerprints,
+	probe.RefFiles:     refFiles,
 	probe.PrePush:      prePush,
 
 	probe.Repositories: repositories,

@@ -14,8 +14,8 @@ import (
 	"github.com/converge-gate/converge-gate/report"
 )
 
-// Each clone needs its config, its status, and its refs before and after the status.
-func TestASearchTakesFourProcessesForEachPushedClone(t *testing.T) {
+// Each clone needs its config, its refs and its status.
+func TestASearchTakesThreeProcessesForEachPushedClone(t *testing.T) {
 	t.Setenv("GIT_DEFAULT_REF_FORMAT", "files") // under reftable, only git can read HEAD
 	git := gittest.Need(t, "git")
 	original := smallClone.build(t)[0]
@@ -31,7 +31,7 @@ func TestASearchTakesFourProcessesForEachPushedClone(t *testing.T) {
 		t.Fatalf("%+v, %v", summary, err)
 	}
 	log, err := os.ReadFile(w.Root + "/log")
-	if started, want := bytes.Count(log, []byte("\n")), 1+3*4; err != nil || started != want {
+	if started, want := bytes.Count(log, []byte("\n")), 1+3*3; err != nil || started != want {
 		t.Errorf("%d processes, want %d with one for git's version: %v", started, want, err)
 	}
 }

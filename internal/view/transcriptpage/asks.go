@@ -59,6 +59,7 @@ var asks = map[probe.Op]string{
 	probe.Modified:     "When was this file last written?",
 	probe.Stats:        "What is at each of these paths, and how large is it?",
 	probe.LastWrites:   "When did each of these refs last move, and what moved it?",
+	probe.RefFiles:     "What state are the refs' files in? Two looks that agree show that no ref changed during the reading.",
 	probe.Fingerprints: "What state is each of these git directories in? Two looks that differ show a change during the reading.",
 	probe.PrePush:      "Does the pre-push hook run git-lfs, so that large files go along with a push?",
 	probe.Links:        "Does a symlink under this directory lead into any of these others?",

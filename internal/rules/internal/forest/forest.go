@@ -36,6 +36,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/converge-gate/converge-gate/internal/format/listing"
 	"github.com/converge-gate/converge-gate/internal/paths"
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/inquiry"
@@ -177,6 +178,8 @@ type Forest struct {
 	admins map[string]*Admin
 	// occupied has the sites that exist, by path.
 	occupied map[string]*Site
+	// refFiles is the look at the refs' files that came before any listing of them.
+	refFiles inquiry.Got[[]listing.Record]
 	// tooManyRegistrations is set when there are more than maxSites, and so none was read.
 	tooManyRegistrations bool
 }

@@ -24,7 +24,7 @@ func (f *Forest) readHeads(t *inquiry.Task) {
 		refs.Args = probe.ListOf(f.SomeRefs(f)...)
 	}
 	t.Together(func(t *inquiry.Task) {
-		for i, special := range f.ResolveHeads(t, f.Heads, known, refs) {
+		for i, special := range f.ResolveHeads(t, f.Heads, known, refs, false) {
 			known[i].Admin.Special = special
 		}
 	}, func(t *inquiry.Task) {
@@ -69,21 +69,21 @@ var pausedRefs = []string{"MERGE_AUTOSTASH", "CHERRY_PICK_HEAD", "REVERT_HEAD"}
 
 // ResolveHeads resolves HEAD and the refs of paused operations for each of the known sites, in
 // order. It returns nil if git cannot be asked or refuses. refs is the question by which the caller
-// lists the refs at the same time. If that has Again set, the HEADs are read anew too.
-func (f *Forest) ResolveHeads(t *inquiry.Task, l *inquiry.Ledger, known []*Site, refs probe.Question) []map[string]parse.Object {
+// lists the refs at the same time. With again, the HEADs are read anew.
+func (f *Forest) ResolveHeads(t *inquiry.Task, l *inquiry.Ledger, known []*Site, refs probe.Question, again bool) []map[string]parse.Object {
 	if !f.Root.Askable() {
 		return nil
 	}
-	if heads := f.headsInListing(t, l, known, refs); heads != nil {
+	if heads := f.headsInListing(t, l, known, refs, again); heads != nil {
 		return heads
 	}
-	return f.askForHeads(t, l, known, refs.Again)
+	return f.askForHeads(t, l, known, again)
 }
 
 // headsInListing looks up each site's branch in the listing of the refs, which saves a git process.
 // It returns nil unless that settles every site. For example, it does not settle a detached HEAD,
 // a paused revert, or a branch that has no commits yet.
-func (f *Forest) headsInListing(t *inquiry.Task, l *inquiry.Ledger, known []*Site, refs probe.Question) []map[string]parse.Object {
+func (f *Forest) headsInListing(t *inquiry.Task, l *inquiry.Ledger, known []*Site, refs probe.Question, again bool) []map[string]parse.Object {
 	needsGit := func(s *Site) bool {
 		return !strings.HasPrefix(s.Admin.Branch, "refs/heads/") || slices.ContainsFunc(pausedRefs, s.Admin.Has)
 	}
@@ -91,7 +91,7 @@ func (f *Forest) headsInListing(t *inquiry.Task, l *inquiry.Ledger, known []*Sit
 	if f.onlyGitCanReadRefs() || slices.ContainsFunc(known, needsGit) || refs.Args != "" && len(known) > 1 {
 		return nil
 	}
-	if refs.Again && !onSameBranches(t, l, known) {
+	if again && !onSameBranches(t, l, known) {
 		return nil
 	}
 	listed := inquiry.Get(t, f.Root.Ledger(), refs, parse.Refs) // A failure is the caller's to report.

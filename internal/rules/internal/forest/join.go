@@ -34,6 +34,7 @@ func Find(t *inquiry.Task, c Clone, layout Layout) *Forest {
 	f.Root.Tree, f.Root.Main = c.HasTree(), c.Super == nil || c.Super.Main
 	f.Root.Admin = &Admin{Dir: c.Common, ledger: *f.Root.Ledger()}
 
+	f.refFiles = f.lookAtRefFiles(t, false)
 	admins := f.readRegistry(t)
 	inquiry.Each(t, append(admins, f.Root.Admin), func(t *inquiry.Task, a *Admin) {
 		a.read(t)

@@ -18,24 +18,21 @@ type secondLook struct {
 	*repository
 	// statuses has the "git status" of each worktree. A status names the HEAD that it compared the files with.
 	statuses map[*forest.Site]inquiry.Got[parse.Status]
+	// refsNow is the question that lists the refs as they are now. If their files are untouched, it is the first one.
+	refsNow probe.Question
 }
 
 // run gives a reason to each worktree whose HEAD or refs have changed since they were first read.
 func (look *secondLook) run(t *inquiry.Task) {
+	look.refsNow = refsQuestion(look.forest, look.refPatterns)
+	look.refsNow.Again = !look.forest.RefsAreUntouched(t, look.common)
 	t.Together(look.recheckRefs, look.recheckHeads)
-}
-
-// refsAgain returns the question that lists the refs for the second time.
-func (look *secondLook) refsAgain() probe.Question {
-	q := refsQuestion(look.forest, look.refPatterns)
-	q.Again = true
-	return q
 }
 
 // recheckRefs lists the refs again. A change to a local ref in scope is a reason. A change to a tracking
 // ref, as by a background fetch, is a reason only if it takes evidence away.
 func (look *secondLook) recheckRefs(t *inquiry.Task) {
-	now := inquiry.Get(t, look.common, look.refsAgain(), func(s string) ([]parse.Ref, error) {
+	now := inquiry.Get(t, look.common, look.refsNow, func(s string) ([]parse.Ref, error) {
 		if s == look.refs.Answer.Stdout {
 			return look.refs.Value, nil
 		}
@@ -115,7 +112,7 @@ func (look *secondLook) recheckHeads(t *inquiry.Task) {
 	if look.scope.Alone {
 		known = look.scope.Sites
 	}
-	for i, special := range look.forest.ResolveHeads(t, l, known, look.refsAgain()) {
+	for i, special := range look.forest.ResolveHeads(t, l, known, look.refsNow, true) {
 		s := known[i]
 		if status := look.statuses[s]; status.OK && status.Value.Head != s.Admin.Head() {
 			look.ledger(s).Add(forest.Changed("HEAD"), append(slices.Clip(l.Answers), status.Answer)...)
