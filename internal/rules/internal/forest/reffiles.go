@@ -15,14 +15,16 @@ func (f *Forest) lookAtRefFiles(t *inquiry.Task, again bool) inquiry.Got[[]listi
 	return inquiry.Get(t, l, q, listing.Parse)
 }
 
+// RefFilesWereRead reports whether every file and directory of the shared refs could be looked at.
+func (f *Forest) RefFilesWereRead() bool { return f.refFiles.OK && len(f.refFiles.Value) > 0 }
+
 // RefsAreUntouched reports whether the files that have the shared refs are as they were before the refs were first
 // listed. That listing then still holds, and git need not be asked for a second one. The ledger cites both looks.
 func (f *Forest) RefsAreUntouched(t *inquiry.Task, l *inquiry.Ledger) bool {
-	before := f.refFiles
-	if !before.OK || len(before.Value) == 0 {
+	if !f.RefFilesWereRead() {
 		return false
 	}
-	after := f.lookAtRefFiles(t, true)
+	before, after := f.refFiles, f.lookAtRefFiles(t, true)
 	if !after.OK || after.Answer.Stdout != before.Answer.Stdout {
 		return false
 	}

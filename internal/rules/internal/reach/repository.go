@@ -117,11 +117,14 @@ func (r *repository) forEvidence(tags graph.Set) evidence.Repository {
 }
 
 // readRefs lists the refs. Git silently skips a directory of refs that it cannot read, so readRefs walks
-// those directories too.
+// those directories too, unless the forest has already read them all.
 func (r *repository) readRefs(t *inquiry.Task) {
-	dirs := r.common.Walk(t, r.forest.RefDir(r.forest.Root.Admin)+"/refs/.", "dirs")
+	var dirs []listing.Record
+	if !r.forest.RefFilesWereRead() {
+		dirs = r.common.Walk(t, r.forest.RefDir(r.forest.Root.Admin)+"/refs/.", "dirs").Value
+	}
 	r.refs = r.newRefList(inquiry.Get(t, r.common, refsQuestion(r.forest, r.refPatterns), parse.Refs))
-	evidenceHidden := slices.ContainsFunc(dirs.Value, func(d listing.Record) bool {
+	evidenceHidden := slices.ContainsFunc(dirs, func(d listing.Record) bool {
 		return d.Kind == listing.Denied && (d.Text == "." || strings.HasPrefix(d.Text, "remotes"))
 	})
 	// If git only warns about one broken ref, it has still listed the others, and the listing is usable.
