@@ -99,7 +99,11 @@ func (r *reading) judge(t *inquiry.Task, folder fold.Folder, result *Result) {
 	// Choose the worktrees, and ask the four questions about them.
 	asked := r.askedScope()
 	in := r.scopeToRead(asked)
-	s := survey.Ask(t, r.forest, in, r.surveyOptions())
+	options := r.surveyOptions()
+	if r.Purpose.Clean {
+		options.Files.Stays = r.staysInAnyCase(asked)
+	}
+	s := survey.Ask(t, r.forest, in, options)
 	if !r.Purpose.Step.SharedWaivers {
 		s.NoteUnusedDisposables()
 	}

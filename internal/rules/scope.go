@@ -91,6 +91,16 @@ func (r *reading) scopeToRead(asked survey.Scope) survey.Scope {
 	return in
 }
 
+// staysInAnyCase returns the test for the working trees that clean reads but cannot remove: the main one,
+// and the worktrees that were not asked about. A submodule is never among them.
+func (r *reading) staysInAnyCase(asked survey.Scope) func(*forest.Site) bool {
+	stays := map[*forest.Site]bool{}
+	for _, s := range r.forest.Sites {
+		stays[s] = s == r.forest.Root || !asked.Covers(s)
+	}
+	return func(s *forest.Site) bool { return stays[s] }
+}
+
 // ownStash returns the test of whether a stash entry counts against the one worktree that is read.
 //
 // All worktrees share one stash, and git records only the branch that an entry was made on.

@@ -66,7 +66,7 @@ func TestPickingRows(t *testing.T) {
 					t.Errorf("wider than the terminal: %s", line)
 				}
 			}
-			named := regexp.MustCompile(`transcript: (\S+)`).FindStringSubmatch(text)
+			named := regexp.MustCompile(`Transcript: (\S+)`).FindStringSubmatch(text)
 			if named == nil || w.Gate(w.Root, "verify", named[1]).Exit != 0 {
 				t.Errorf("no stored transcript is named in:\n%s", text)
 			}

@@ -14,7 +14,7 @@ func TestCleanFetchesThePullRequestThatABranchIsBehind(t *testing.T) {
 		git push -q origin main feat:refs/pull/7/head :feat; git -C "$CLONE" fetch -q --prune`)
 	w.contains(w.must(0, "clean", "--dry-run", "--min-idle", "0"), "the branch was deleted on the remote")
 
-	_, transcript, _ := strings.Cut(w.Gate(w.Clone, "clean", "--fetch", "--dry-run", "--min-idle", "0").Stdout, "transcript: ")
+	_, transcript, _ := strings.Cut(w.Gate(w.Clone, "clean", "--fetch", "--dry-run", "--min-idle", "0").Stdout, "Transcript: ")
 	w.contains(w.read(strings.TrimSpace(transcript)), `"pull-heads":["`+w.In(w.Forge, `git rev-parse refs/pull/7/head`))
 	w.must(0, "verify", strings.TrimSpace(transcript))
 

@@ -119,7 +119,7 @@ func TestOnlyAFetchOfEveryRemoteCounts(t *testing.T) {
 		t.Run(script, func(t *testing.T) {
 			w := newWorld(t, script)
 			out := w.Gate(w.Clone, "clean", "--fetch", "--dry-run").Stdout
-			_, name, _ := strings.Cut(out, "transcript: ")
+			_, name, _ := strings.Cut(out, "Transcript: ")
 			run, _, _ := strings.Cut(w.read(strings.TrimSpace(name)), "\n")
 			w.equal("fetched", want, strings.Contains(run, `"fetched":["true"]`))
 		})
@@ -149,7 +149,7 @@ func TestCleaningQuietly(t *testing.T) {
 	printed, _ := quietly(0, "--dry-run")
 	w.contains(printed, "branch old")
 	printed, transcripts := quietly(0)
-	w.contains(printed, "removed 1 branch", "converge-gate undo", "transcript: ")
+	w.contains(printed, "removed 1 branch", "converge-gate undo", "Transcript: ")
 	if strings.Contains(printed, "Stays") || transcripts != 1 {
 		t.Errorf("%d transcripts, and more than the result:\n%s", transcripts, printed)
 	}

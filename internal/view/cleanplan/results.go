@@ -27,7 +27,7 @@ func Cleaned(p *reporttext.Page, jobs []*clean.Job) {
 func Transcripts(p *reporttext.Page, jobs []*clean.Job) {
 	for _, j := range jobs {
 		if j.Transcript != "" && (len(jobs) == 1 || IsNews(j)) {
-			p.Spans(reporttext.Span{Text: "transcript: " + words.Name(j.Transcript), Colour: reporttext.Faint})
+			p.Spans(reporttext.Span{Text: "Transcript: " + words.Name(j.Transcript), Colour: reporttext.Faint})
 		}
 	}
 }

@@ -82,7 +82,7 @@ func (s Summary) Text(w io.Writer, style reporttext.Style) error {
 		p.Paragraph("", note)
 	}
 	if s.Transcript != "" {
-		p.Spans(reporttext.Span{Text: "transcript: " + words.Name(s.Transcript), Colour: reporttext.Faint})
+		p.Spans(reporttext.Span{Text: "Transcript: " + words.Name(s.Transcript), Colour: reporttext.Faint})
 	}
 	s.nextSteps(p)
 	return p.Print(w)

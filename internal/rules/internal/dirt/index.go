@@ -54,6 +54,7 @@ func (w *tree) readIndex(t *inquiry.Task) {
 	w.index.hasEntries = len(entries) > 0
 	w.index.dirs, w.index.gitlinks = map[string]bool{}, map[string]bool{}
 	w.index.placeholders = map[string]bool{}
+	comparesAll := w.Deep && (w.Stays == nil || !w.Stays(w.site))
 	for _, e := range entries {
 		name := path.Base(e.Path)
 		isContent := name != ".gitkeep" && name != ".gitignore"
@@ -71,7 +72,7 @@ func (w *tree) readIndex(t *inquiry.Task) {
 			if e.AssumeUnchanged || e.SkipWorktree {
 				w.index.flaggedGitlinks = append(w.index.flaggedGitlinks, e.Path)
 			}
-		} else if !e.Conflicted && (e.AssumeUnchanged || e.SkipWorktree || w.Deep) {
+		} else if !e.Conflicted && (e.AssumeUnchanged || e.SkipWorktree || comparesAll) {
 			w.index.unchecked = append(w.index.unchecked, e)
 		}
 	}

@@ -115,9 +115,9 @@ func ask(t *inquiry.Task, f *forest.Forest, scope Scope, options Options, refPat
 	repo.read(t)
 	tips := findTips(t, repo)
 	if repo.refs.usable {
+		tips = repo.withoutNeedlessTags(append(tips, reflogTips(t, repo, r.authorship)...))
 		r.evidence = evidence.Gather(t, repo.forEvidence(tagObjects(tips)))
 		peelTags(tips, r.evidence)
-		tips = append(tips, reflogTips(t, repo, r.authorship)...)
 		r.ranges = walk(t, repo, r.evidence, tips)
 	}
 	if r.ranges.local != nil {

@@ -36,6 +36,18 @@ func findTips(t *inquiry.Task, repo *repository) []*Tip {
 	return f.tips
 }
 
+// withoutNeedlessTags drops the tags if they are out of scope, and only branches and stash entries are in it.
+// No tag changes the verdict on those, and walking back to a project's first release takes longer than all else.
+func (r *repository) withoutNeedlessTags(tips []*Tip) []*Tip {
+	dependsOnTags := func(tip *Tip) bool {
+		return r.inScope(tip) && tip.Kind != report.BranchHolding && tip.Kind != report.StashHolding
+	}
+	if slices.ContainsFunc(tips, dependsOnTags) {
+		return tips
+	}
+	return slices.DeleteFunc(tips, func(tip *Tip) bool { return tip.Kind == report.RefHolding && hasPrefix(tip.Ref, "refs/tags/") })
+}
+
 func (f *tipFinder) addTip(tip Tip) { f.tips = append(f.tips, newTip(tip)) }
 
 func (f *tipFinder) addAll(t *inquiry.Task) {
