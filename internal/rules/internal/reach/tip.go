@@ -85,6 +85,10 @@ func (tip *Tip) atRisk(code verdict.Code) {
 	tip.Code = code
 }
 
+func (tip *Tip) isTag() bool {
+	return tip.Kind == report.RefHolding && hasPrefix(tip.Ref, "refs/tags/")
+}
+
 func commitsOf(tips []*Tip) []string {
 	ids := make([]string, len(tips))
 	for i, tip := range tips {

@@ -3,6 +3,7 @@ package reach
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/converge-gate/converge-gate/internal/format/parse"
 	"github.com/converge-gate/converge-gate/internal/rules/internal/evidence"
@@ -41,7 +42,7 @@ type walker struct {
 // leaves D and E.
 //
 // The first walk never met origin/next, which may reach some of what is left. So the second walk is "login
-// ^origin/next ^C", and gives only E.
+// ^origin/next ^C", and gives only E. If tags are left too, the second walk stops at all the evidence.
 func walk(t *inquiry.Task, repo *repository, e *evidence.Evidence, tips []*Tip) ranges {
 	w := &walker{repository: repo, evidence: e, tips: tips}
 	notOnDefault := w.walkNotOnDefault(t)
@@ -54,7 +55,7 @@ func walk(t *inquiry.Task, repo *repository, e *evidence.Evidence, tips []*Tip) 
 	}
 	open := w.markSafeTips(notOnDefault, reachedBy)
 	stop := maps.Clone(e.Commits)
-	if notOnDefault != nil {
+	if notOnDefault != nil && !slices.ContainsFunc(open.Sorted(), func(id string) bool { return !notOnDefault.Has(id) }) {
 		maps.DeleteFunc(stop, func(id string, _ bool) bool { return e.Defaults[id] != "" || notOnDefault.Has(id) })
 		rest := notOnDefault.Without(reached)
 		// If the first walk met all the evidence, no second walk is needed.
@@ -93,11 +94,11 @@ func (w *walker) markSafeTips(notOnDefault *graph.Graph, reachedBy map[string]st
 }
 
 // inFirstWalk reports whether a tip takes part in the walk against the default branches. A pushed branch
-// or HEAD does, because the report says whether it is integrated. A tag that the evidence names directly
-// does not.
+// or HEAD does, because the report says whether it is integrated. Another ref that the evidence names directly
+// does not. Nor does a tag: an old one would make both walks go through the whole history.
 func (w *walker) inFirstWalk(tip *Tip) bool {
 	listed := tip.Kind == report.BranchHolding || tip.Kind == report.DetachedHolding
-	return tip.object.Type == "commit" && w.evidence.Defaults[tip.ID] == "" && (listed || w.evidence.Named[tip.ID] == "")
+	return tip.object.Type == "commit" && w.evidence.Defaults[tip.ID] == "" && (listed || w.evidence.Named[tip.ID] == "" && !tip.isTag())
 }
 
 func (w *walker) walkNotOnDefault(t *inquiry.Task) *graph.Graph {
