@@ -75,7 +75,7 @@ func (p *Plan) reserve(dir string) { p.reserved[strings.ToLower(dir)] = true }
 
 // choosePlace returns the first variant of a place that is free, or else that is occupied and will do.
 func (p *Plan) choosePlace(wish place, willDo func(place) bool) place {
-	for n := 0; ; n++ {
+	for n := 0; ; n = nextVariant(n, len(p.reserved)) {
 		at := wish.variant(n)
 		if !p.reserved[strings.ToLower(at.String())] && (!at.isOccupied() || willDo(at)) {
 			p.reserve(at.String())

@@ -45,6 +45,16 @@ func variant(name string, n int) string {
 	return name + "-restored-" + strconv.Itoa(n)
 }
 
+// nextVariant returns the number of the choice to try after the nth. After the hundredth it skips ahead to the
+// number of names in use, so that a crafted rescue with one name many times over does not take hours to plan.
+func nextVariant(n, namesInUse int) int {
+	const mostInTurn = 100
+	if n < mostInTurn {
+		return n + 1
+	}
+	return max(n+1, namesInUse)
+}
+
 // safeRef splits the name of a saved ref into a place where restore may write, and a name that is valid there.
 func safeRef(full string) (prefix, name string) {
 	prefix, name = otherPrefix, strings.TrimPrefix(full, "refs/")
@@ -120,7 +130,7 @@ func (r *refNames) choose(saved, object string, willDo func(ref, at string) bool
 		// A branch fix leaves no room for fix/login, whatever is added to the end.
 		name = strings.ReplaceAll(name, "/", "-")
 	}
-	for n := 0; ; n++ {
+	for n := 0; ; n = nextVariant(n, len(r.taken)) {
 		ref = prefix + variant(name, n)
 		if at, exists := r.objects[ref]; exists && willDo(ref, at) {
 			return ref, false

@@ -262,3 +262,20 @@ func TestLargeFilesComeFromARemoteWithARelativePath(t *testing.T) {
 	s.restore(true)
 	s.expect("ws-feat", "cat a.bin", "large")
 }
+
+func TestOneNameManyTimesOverTakesFewTries(t *testing.T) {
+	const times = 2000
+	names, tries := newRefNames(), 0
+	for i := range times {
+		_, isNew := names.choose("refs/heads/main", strconv.Itoa(i), func(_, _ string) bool {
+			tries++
+			return false
+		})
+		if !isNew {
+			t.Fatalf("branch %d got a name that was in use", i)
+		}
+	}
+	if len(names.objects) != times || tries > 110*times {
+		t.Errorf("%d branches got %d names in %d tries", times, len(names.objects), tries)
+	}
+}
