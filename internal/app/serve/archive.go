@@ -16,6 +16,7 @@ import (
 	"github.com/converge-gate/converge-gate/internal/lazy"
 	"github.com/converge-gate/converge-gate/internal/reading"
 	"github.com/converge-gate/converge-gate/internal/view/reporttext"
+	"github.com/converge-gate/converge-gate/internal/view/transcriptpage"
 	"github.com/converge-gate/converge-gate/report"
 	"github.com/converge-gate/converge-gate/transcripts"
 )
@@ -140,7 +141,7 @@ func (a *archive) addEarlier() {
 		}
 		head := runRecordOf(file)
 		command, isServed := asked[string(head.Checkout.Path)]
-		if !isServed || head.Command != command || isSet(head, "clean") || isSet(head, "save") {
+		if !isServed || transcriptpage.CommandOf(head) != string(command) {
 			continue
 		}
 		if earlier, err := readRun(file); err == nil {
@@ -148,8 +149,6 @@ func (a *archive) addEarlier() {
 		}
 	}
 }
-
-func isSet(r transcripts.Run, option string) bool { return slices.Contains(r.Options[option], "true") }
 
 // readRun checks a transcript's chain, but does not replay it. As on its page, a pass is
 // not shown for one that this build could not replay.

@@ -26,8 +26,8 @@ type act struct {
 	Supersedes bool `json:"-"`
 }
 
-// commandOf names the command that the person ran. The run record names the question that the command asked.
-func commandOf(run transcripts.Run) string {
+// CommandOf names the command that the person ran. The run record names the question that the command asked.
+func CommandOf(run transcripts.Run) string {
 	for _, command := range []string{"clean", "save"} {
 		if slices.Contains(run.Options[command], "true") {
 			return command
@@ -45,7 +45,7 @@ func (r *Run) addAct(a reading.Audit) {
 		return // the warning is all that can be said of it
 	}
 	kept := receipt.Parse(a.Receipt, a.Digest)
-	switch commandOf(a.Transcript.Run) {
+	switch CommandOf(a.Transcript.Run) {
 	case "clean":
 		r.addClean(kept)
 	case "save":

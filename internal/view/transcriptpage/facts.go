@@ -34,7 +34,7 @@ func (r *Run) facts() []fact {
 		{"Pull request head", run.CI.PullRequestHead},
 		{"Event commit", run.CI.EventSHA},
 		{"CI", labelled("", run.CI.System, "", run.CI.Repository, "", run.CI.Event, "", run.CI.Ref, "run ", run.CI.Run, "job ", run.CI.Job, "runner ", run.CI.Runner)},
-		{"Command", commandOf(run)},
+		{"Command", CommandOf(run)},
 		{"Options", options(run.Options)},
 		{"Config", config(run.Config)},
 		{"User's config", config(r.view.Repository.UserConfig)},
@@ -91,7 +91,7 @@ func config(c *report.Config) string {
 
 // Invocation says on one line which question was asked, under which options and config.
 func Invocation(r transcripts.Run, repo report.Repository) string {
-	return labelled("", commandOf(r), "with ", options(r.Options), "and the config ", config(r.Config), "and the user's config ", config(repo.UserConfig))
+	return labelled("", CommandOf(r), "with ", options(r.Options), "and the config ", config(r.Config), "and the user's config ", config(repo.UserConfig))
 }
 
 func moment(t time.Time) string {

@@ -64,7 +64,7 @@ type pageStep struct {
 func (r *Run) HTML(w io.Writer) error {
 	t := r.transcript
 	d := transcriptData{View: r.view, Run: t.Run, Job: jobOf(t.Run.CI), Trust: r.trust, Facts: r.facts(), Wall: wallTime(t)}
-	d.Act, d.Command = r.act, commandOf(t.Run)
+	d.Act, d.Command = r.act, CommandOf(t.Run)
 	d.Total, d.Sites = tallies(t)
 	for i := range d.Sites {
 		d.Sites[i].Site = r.siteName(d.Sites[i].Site)
