@@ -1,9 +1,13 @@
 package gate_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
+	"github.com/converge-gate/converge-gate/internal/test/gittest"
+	"github.com/converge-gate/converge-gate/probe"
+	"github.com/converge-gate/converge-gate/report"
 )
 
 func TestTheEdgesOfElsewhere(t *testing.T) {
@@ -117,5 +121,42 @@ func TestWhatCountsAsMadeHere(t *testing.T) {
 				git switch -q -c wip; commit a 1; git push -q near wip; git switch -q main`,
 			want: codes("unpushed"),
 		},
+	})
+}
+
+// The reading of one worktree leaves the reflogs of the others unread, unless weak evidence might clear a commit.
+func TestOneWorktreeSeesWhatAnotherMade(t *testing.T) {
+	const other = `git worktree add -q --detach "$ROOT/other"; export GIT_COMMITTER_EMAIL=other@example.invalid; `
+	const takeAndFetch = `; git reset -q --hard $id; git fetch -q origin $id`
+	hook := func(w *gittest.World, o gate.Options) (report.Report, error) {
+		o.Dir = w.Tree
+		return gate.Worktree(t.Context(), o)
+	}
+	runStates(t, hook, map[string]state{
+		"a commit that another worktree made": {
+			script: other + `id=$(cd "$ROOT/other"; commit a 1; git rev-parse HEAD)` + takeAndFetch, want: codes("unpushed"),
+		},
+		"a commit that no worktree made": {script: other + `id=$(git commit-tree -p HEAD -m x 'HEAD^{tree}')` + takeAndFetch},
+		"its own commit": {
+			script: other + `commit a 1`, want: codes("unpushed"),
+			spoil: func(q probe.Question, a *probe.Answer) {
+				if q.Op == probe.Reflog && strings.Contains(q.Input, "worktrees/other/") {
+					refuse(a)
+				}
+			},
+		},
+	})
+}
+
+func TestAWorktreeOnABranchIsJudgedWithoutTheTags(t *testing.T) {
+	const tag = `git tag -a -m release v1 $(GIT_COMMITTER_EMAIL=other@example.invalid git commit-tree -p HEAD -m x 'HEAD^{tree}')`
+	noPeeling := func(q probe.Question, a *probe.Answer) {
+		if q.Op == probe.Objects && !strings.Contains(q.Input, "HEAD") {
+			refuse(a)
+		}
+	}
+	runStates(t, removableTree(t), map[string]state{
+		"on a branch": {script: tag, spoil: noPeeling},
+		"detached":    {script: tag + `; git checkout -q --detach`, spoil: noPeeling, want: codes("git-refused")},
 	})
 }
