@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/converge-gate/converge-gate/gate"
 	"github.com/converge-gate/converge-gate/probe"
 )
 
@@ -27,4 +28,18 @@ func TestAHeadIsFoundInTheListingOfTheRefs(t *testing.T) {
 		"a HEAD that cannot be read again":     {script: `true`, spoil: secondLook(refuse), want: codes("unreadable")},
 		"a HEAD that is empty when read again": {script: `true`, spoil: secondLook(silence), want: codes("unreadable")},
 	})
+}
+
+func TestAProofDoesNotGrowWithTheOtherWorktrees(t *testing.T) {
+	cited := func(worktrees string) int {
+		w := world(t, `for i in `+worktrees+`; do git worktree add -q "$ROOT/other$i"; done`)
+		r, err := gate.Removable(t.Context(), gate.Options{}, w.Tree)
+		if err != nil || r.Sites[0].Proof == nil {
+			t.Fatal(r.Sites, err)
+		}
+		return len(r.Sites[0].Proof.Probes)
+	}
+	if few, many := cited("1"), cited("1 2 3 4"); few != many {
+		t.Errorf("the proof cites %d probes beside one other worktree, and %d beside four", few, many)
+	}
 }

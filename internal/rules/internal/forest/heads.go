@@ -120,14 +120,20 @@ func (f *Forest) headsInListing(t *inquiry.Task, l *inquiry.Ledger, known []*Sit
 }
 
 // onSameBranches reads each site's HEAD file again, and reports whether all still name the branches that they did.
+// A failure goes to l. An answer is cited by its own site alone, or the proofs would grow with the square of the sites.
 func onSameBranches(t *inquiry.Task, l *inquiry.Ledger, known []*Site) bool {
 	same := true
 	inquiry.Each(t, known, func(t *inquiry.Task, s *Site) {
-		q := l.About(probe.Read, s.Admin.Dir+"/HEAD")
+		one := &inquiry.Ledger{Site: l.Site, Submodule: l.Submodule}
+		q := one.About(probe.Read, s.Admin.Dir+"/HEAD")
 		q.Again = true
-		if head := inquiry.Get(t, l, q, parse.One); branchIn(head.Value.Text) != s.Admin.Branch {
-			same = false
+		head := inquiry.Get(t, one, q, parse.One)
+		if head.OK {
+			s.Found.Adopt(one)
+		} else {
+			l.Adopt(one)
 		}
+		same = same && branchIn(head.Value.Text) == s.Admin.Branch
 	})
 	return same
 }
