@@ -18,8 +18,8 @@ var credentialPlaces = []struct {
 	pattern func() *regexp.Regexp
 	replace string
 }{
-	{containsAny("://"), lazy.Regexp(`://(?:[^\s\x00/:]+:[^\s\x00]*|[^\s\x00/]*)@`), "://" + Marker + "@"},
-	{containsAny("://"), lazy.Regexp(`(://[^\s\x00?#]*[?#])[^\s\x00']+`), "${1}" + Marker},
+	{containsAny("@"), lazy.Regexp(`://(?:[^\s\x00/:]+:[^\s\x00]*|[^\s\x00/]*)@`), "://" + Marker + "@"},
+	{containsAny("?", "#"), lazy.Regexp(`(://[^\s\x00?#]*[?#])[^\s\x00']+`), "${1}" + Marker},
 	{namesHostAfterAt, lazy.Regexp(`(^|[\s\x00'"])[^\s\x00'"/@:]+:[^\s\x00/@]+@([\w.-]+:)`), "${1}" + Marker + "@${2}"},
 	{containsAny("uthorization:", "UTHORIZATION:"), lazy.Regexp(`((?:[Aa]uthorization|AUTHORIZATION): *)[^\n\x00]+`), "${1}" + Marker},
 }
@@ -37,7 +37,10 @@ func containsAny(texts ...string) func(string) bool {
 // Redact replaces the secrets in free text with [Marker], and keeps its lines as they are divided.
 // For example, https://me:password@host/a.git becomes https://[redacted]@host/a.git.
 func Redact(text string) string {
+	// A long text, such as FETCH_HEAD, is searched for each prefix once and not line by line.
+	possible := slices.DeleteFunc(slices.Clone(formats), func(f format) bool { return !strings.Contains(text, f.prefix) })
 	var b strings.Builder
+	b.Grow(len(text))
 	for line := range strings.Lines(text) {
 		for _, place := range credentialPlaces {
 			if place.hint(line) {
@@ -45,7 +48,7 @@ func Redact(text string) string {
 			}
 		}
 		content, ended := strings.CutSuffix(line, "\n")
-		b.WriteString(withoutTokens(content))
+		b.WriteString(withoutTokens(content, possible))
 		if ended {
 			b.WriteByte('\n')
 		}
@@ -55,8 +58,8 @@ func Redact(text string) string {
 
 // withoutTokens also takes a token that is glued to a word, as in "xghp_…", since hiding too much
 // does little harm. The exception is a format whose prefix ends ordinary words, which paths are made of.
-func withoutTokens(line string) string {
-	for _, f := range formats {
+func withoutTokens(line string, possible []format) string {
+	for _, f := range possible {
 		var redacted strings.Builder
 		copied := 0
 		for _, at := range f.matches(line) {

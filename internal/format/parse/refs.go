@@ -60,21 +60,31 @@ type Fetched struct {
 	NotForMerge bool
 }
 
-var fetchedNote = lazy.Regexp(`^(branch |tag |remote-tracking branch |)'([^ ]+)' of (.+)$`)
+// fetchedKinds has the prefix of a fetched ref, by the words with which FETCH_HEAD introduces its name.
+var fetchedKinds = map[string]string{"": "", "branch ": "refs/heads/", "tag ": "refs/tags/", "remote-tracking branch ": "refs/remotes/"}
+
+// readFetchedNote takes apart a note such as "branch 'main' of https://example.com/app".
+func readFetchedNote(note string) (ref, url string, ok bool) {
+	kind, rest, _ := strings.Cut(note, "'")
+	quoted, rest, _ := strings.Cut(rest, " ")
+	prefix, isKind := fetchedKinds[kind]
+	name, closed := strings.CutSuffix(quoted, "'")
+	url, hasURL := strings.CutPrefix(rest, "of ")
+	return prefix + name, url, isKind && closed && hasURL && name != "" && url != ""
+}
 
 // FetchHead reads the file FETCH_HEAD. It skips lines that it does not understand, so they cannot count as evidence.
 func FetchHead(text string) []Fetched {
-	prefixes := map[string]string{"branch ": "refs/heads/", "tag ": "refs/tags/", "remote-tracking branch ": "refs/remotes/"}
 	lines, _ := Lines(text)
-	var all []Fetched
+	all := make([]Fetched, 0, len(lines))
 	for _, line := range lines {
 		f := strings.SplitN(line, "\t", 3)
 		if len(f) != 3 || !IsID(f[0]) {
 			continue
 		}
 		fetched := Fetched{ID: f[0], URL: f[2], Ref: "HEAD", NotForMerge: f[1] == "not-for-merge"}
-		if m := fetchedNote().FindStringSubmatch(f[2]); m != nil {
-			fetched.URL, fetched.Ref = m[3], prefixes[m[1]]+m[2]
+		if ref, url, ok := readFetchedNote(f[2]); ok {
+			fetched.URL, fetched.Ref = url, ref
 			if IsID(strings.ToLower(fetched.Ref)) {
 				fetched.Ref = ""
 			}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +32,10 @@ func (e *Evidence) fetchedLines() []Source {
 	for _, f := range e.repo.Records.fetches {
 		m := f.from[0]
 		later := e.repo.Records.fetchesAfter(f.time+1, m)
+		fetchedFrom := " fetched from " + words.Name(m.Name) + ", as FETCH_HEAD records"
+		if f.time != 0 {
+			fetchedFrom += " (" + stamp(time.Unix(0, f.time)) + ")"
+		}
 		for _, line := range f.lines {
 			state := e.stateOfLine(m, line, later)
 			if state == outdated || line.Ref != "" && e.outdatedByListing(m, line.Ref, line.ID) {
@@ -40,11 +45,7 @@ func (e *Evidence) fetchedLines() []Source {
 			if line.Ref != "" {
 				what = words.Name(line.Ref)
 			}
-			what += " fetched from " + words.Name(m.Name) + ", as FETCH_HEAD records"
-			if f.time != 0 {
-				what += " (" + stamp(time.Unix(0, f.time)) + ")"
-			}
-			sources = append(sources, Source{Object: parse.Object{ID: line.ID}, What: what, weak: state == unrefreshed})
+			sources = append(sources, Source{Object: parse.Object{ID: line.ID}, What: what + fetchedFrom, weak: state == unrefreshed})
 		}
 	}
 	return sources
@@ -64,18 +65,17 @@ func (e *Evidence) stateOfLine(m *remotes.Remote, line parse.Fetched, later []*f
 	if tracking == "" {
 		return result
 	}
-	for _, f := range later {
-		if f.wouldList(line.Ref) && !f.ids[line.ID] {
-			return outdated
-		}
-	}
+	hasNoRef := e.repo.ByName[tracking].ID == ""
+	foundItGone := func(f *fetch) bool { return !f.ids[line.ID] && f.wouldList(line.Ref) }
 	switch {
-	case e.repo.ByName[tracking].ID == "" && e.repo.SomeRefs && line.NotForMerge:
+	case hasNoRef && e.repo.SomeRefs && line.NotForMerge:
 		return outdated // the fetch also wrote a tracking ref, which this reading did not list
-	case e.repo.ByName[tracking].ID == "":
-		return unrefreshed // the branch was fetched by URL, or has since been deleted
-	case e.repo.Records.Current(tracking):
+	case !hasNoRef && e.repo.Records.Current(tracking):
 		return outdated // the tracking ref is the fresher record
+	case slices.ContainsFunc(later, foundItGone):
+		return outdated
+	case hasNoRef:
+		return unrefreshed // the branch was fetched by URL, or has since been deleted
 	}
 	return result
 }

@@ -87,7 +87,11 @@ func substitute(pattern, replacement, name string) string {
 	if !wild || !hasPrefix || !hasSuffix || pattern == "refs/*" && replacement == pattern {
 		return ""
 	}
-	return strings.Replace(replacement, "*", middle, 1)
+	before, after, hasStar := strings.Cut(replacement, "*")
+	if !hasStar {
+		return replacement
+	}
+	return before + middle + after
 }
 
 // Prefetched is where git maintenance keeps what it fetched in the background.
