@@ -5,9 +5,7 @@ import (
 	"testing"
 
 	"github.com/converge-gate/converge-gate/gate"
-	"github.com/converge-gate/converge-gate/internal/test/gittest"
 	"github.com/converge-gate/converge-gate/probe"
-	"github.com/converge-gate/converge-gate/report"
 )
 
 func TestTheEdgesOfElsewhere(t *testing.T) {
@@ -128,11 +126,7 @@ func TestWhatCountsAsMadeHere(t *testing.T) {
 func TestOneWorktreeSeesWhatAnotherMade(t *testing.T) {
 	const other = `git worktree add -q --detach "$ROOT/other"; export GIT_COMMITTER_EMAIL=other@example.invalid; `
 	const takeAndFetch = `; git reset -q --hard $id; git fetch -q origin $id`
-	hook := func(w *gittest.World, o gate.Options) (report.Report, error) {
-		o.Dir = w.Tree
-		return gate.Worktree(t.Context(), o)
-	}
-	runStates(t, hook, map[string]state{
+	runStates(t, oneWorktree(t), map[string]state{
 		"a commit that another worktree made": {
 			script: other + `id=$(cd "$ROOT/other"; commit a 1; git rev-parse HEAD)` + takeAndFetch, want: codes("unpushed"),
 		},
@@ -158,5 +152,24 @@ func TestAWorktreeOnABranchIsJudgedWithoutTheTags(t *testing.T) {
 	runStates(t, removableTree(t), map[string]state{
 		"on a branch": {script: tag, spoil: noPeeling},
 		"detached":    {script: tag + `; git checkout -q --detach`, spoil: noPeeling, want: codes("git-refused")},
+	})
+}
+
+// The reading of one worktree gets only a part of each FETCH_HEAD.
+func TestOneWorktreeSeesWhatAnotherFetched(t *testing.T) {
+	const pushed = `for name in a b z; do git push -q origin HEAD:refs/heads/$name; done; commit a 1; git push -q origin feat
+		find "$CLONE/.git/refs" -type f -exec touch -t 202001010000 {} +; `
+	const fetch = `; git -C "$CLONE" fetch -q`
+	runStates(t, oneWorktree(t), map[string]state{
+		"its branch is still there": {
+			script: pushed + `true` + fetch,
+			spoil: func(q probe.Question, a *probe.Answer) {
+				if q.Op == probe.Read && strings.Contains(a.Stdout, "branch 'z'") {
+					refuse(a)
+				}
+			},
+		},
+		"its branch was deleted": {script: pushed + `git -C "$FORGE" branch -q -D feat` + fetch, want: codes("unpushed")},
+		"its branch was renamed": {script: pushed + `git -C "$FORGE" branch -q -m feat renamed` + fetch},
 	})
 }

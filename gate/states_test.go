@@ -180,6 +180,13 @@ func removableTree(t *testing.T) reader {
 	}
 }
 
+func oneWorktree(t *testing.T) reader {
+	return func(w *gittest.World, o gate.Options) (report.Report, error) {
+		o.Dir = w.Tree
+		return gate.Worktree(t.Context(), o)
+	}
+}
+
 func checkClone(t *testing.T) reader {
 	return func(w *gittest.World, o gate.Options) (report.Report, error) {
 		o.Dir = w.Clone

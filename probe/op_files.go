@@ -14,7 +14,8 @@ const (
 	Changed Op = "changed"
 	// Entries lists the directory at Path, with kinds and times.
 	Entries Op = "entries"
-	// Read returns one of git's own small files.
+	// Read returns one of git's own small files. For FETCH_HEAD, Args may name branches: most lines
+	// about the others are then left out.
 	Read Op = "read"
 	// Walk lists everything under Path, down to directories that have a .git.
 	Walk Op = "walk"

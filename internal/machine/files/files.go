@@ -173,6 +173,9 @@ func read(_ context.Context, q probe.Question, out *listing.Writer) error {
 		}
 	}
 	data, err := disk.ReadFile(q.Path, most)
+	if name == "FETCH_HEAD" && q.Args != "" {
+		data = withoutOtherBranches(data, q.Args.Items())
+	}
 	text := string(data)
 	switch {
 	case name == ".git":

@@ -97,6 +97,29 @@ func (d directories) mayHave(name string) bool {
 	return d[dir][strings.ToLower(base)]
 }
 
+// withoutOtherBranches shortens the text of a FETCH_HEAD. A plain git fetch writes a line for every branch of the
+// remote, marked not-for-merge. Of those lines it keeps the ones about the wanted branches, and the first
+// from each URL, which shows that the fetch listed all.
+func withoutOtherBranches(fetchHead []byte, wanted []string) (kept []byte) {
+	isWanted, seen := map[string]bool{}, map[string]bool{}
+	for _, branch := range wanted {
+		isWanted[branch] = true
+	}
+	for line := range bytes.Lines(fetchHead) {
+		_, note, isListed := bytes.Cut(line, []byte("\tnot-for-merge\tbranch '"))
+		branch, url, isWhole := bytes.Cut(note, []byte("' of "))
+		switch {
+		case !isListed, !isWhole, isWanted[string(branch)]:
+		case seen[string(url)]:
+			continue
+		default:
+			seen[string(url)] = true
+		}
+		kept = append(kept, line...)
+	}
+	return kept
+}
+
 // runsLFS matches a line of a hook that calls git-lfs to upload.
 var runsLFS = lazy.Regexp(`(?m)^[^#\n]*\bgit[ -]lfs["']?\s+(pre-push|push)\b`)
 

@@ -26,6 +26,7 @@ var workloads = []workload{
 	base,
 	base.with("recent-forks", func(w *workload) { w.forkDepth = 2000 }),
 	base.with("one-line-files", func(w *workload) { w.oneLine = true }),
+	base.with("fetched-everywhere", func(w *workload) { w.fetched = true }),
 	{name: "ci-checkout", files: 5000, dirs: 200, commits: 1},
 	base.with("720-worktrees", func(w *workload) { w.worktrees = 720 }),
 	base.with("10000-branches", func(w *workload) { w.branches, w.unpushed = 10_000, 1000 }),
@@ -82,7 +83,7 @@ func BenchmarkCheck(b *testing.B) {
 func BenchmarkHook(b *testing.B) {
 	binary := released(b)
 	for _, w := range workloads {
-		if w.name != base.name && w.name != "10000-branches" {
+		if !slices.Contains([]string{base.name, "10000-branches", "fetched-everywhere"}, w.name) {
 			continue
 		}
 		for state, number := range map[string]int{"pushed": 20, "unpushed": 21} {

@@ -30,6 +30,8 @@ type workload struct {
 	stack int
 	// oneLine makes each file a single line, so that each edit on main conflicts with the edits of a branch.
 	oneLine bool
+	// fetched gives each worktree the FETCH_HEAD that a plain git fetch would have left there.
+	fetched bool
 }
 
 var base = workload{name: "base", worktrees: 72, dirty: 8, files: 1000, dirs: 40, commits: 20_000, branches: 1000, unpushed: 100}
@@ -170,6 +172,11 @@ func (w workload) build(t testing.TB) []string {
 		for i in $(seq 0 %d); do git worktree add -q .claude/worktrees/w$i topic-$i; done
 		for i in $(seq 0 %d); do echo edit >>.claude/worktrees/w$i/%s; echo new >.claude/worktrees/w$i/new.txt; done`,
 		w.worktrees-1, w.dirty-1, w.path(0)))
+	if w.fetched {
+		world.In(world.Clone, `for dir in .git/worktrees/*; do
+			git for-each-ref --format="%(objectname)%09not-for-merge%09branch '%(refname:lstrip=3)' of https://forge.invalid/ws" refs/remotes >$dir/FETCH_HEAD
+		done`)
+	}
 	for i := range w.ignoredFiles {
 		name := fmt.Sprintf("%s/%s/package%d/module%d.js", trees[len(trees)-1], w.ignoredDir, i/100, i)
 		must(os.MkdirAll(filepath.Dir(name), 0o755))

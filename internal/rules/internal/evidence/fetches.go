@@ -26,14 +26,21 @@ type fetch struct {
 	tracked map[string]string
 }
 
-// readFetches reads each worktree's FETCH_HEAD.
-func (r *Records) readFetches(t *inquiry.Task) {
+// readFetches reads each worktree's FETCH_HEAD. If only some refs were listed, the lines about the remote's other
+// branches are left out. Without them a record can only seem older than it is.
+func (r *Records) readFetches(t *inquiry.Task, trackingRefs []string) {
+	var branches []string
+	for _, name := range trackingRefs {
+		if m := r.repo.Remotes.RemoteOf(name); r.repo.SomeRefs && m != nil {
+			branches = append(branches, strings.TrimPrefix(m.RemoteRef(name), "refs/heads/"))
+		}
+	}
 	sites := slices.DeleteFunc(r.repo.Forest.Known(), func(s *forest.Site) bool { return !s.Admin.Has("FETCH_HEAD") })
 	inquiry.Each(t, sites, func(t *inquiry.Task, s *forest.Site) {
 		entry := s.Admin.Listing.Value["FETCH_HEAD"]
 		r.lastFetch = max(r.lastFetch, entry.Time)
 		file := s.Admin.Dir + "/FETCH_HEAD"
-		text := r.repo.Ledger.Read(t, file).Value.Text
+		text := r.repo.Ledger.Read(t, file, branches...).Value.Text
 		r.addFetches(parse.FetchHead(text), r.changedAt(t, file))
 	})
 }

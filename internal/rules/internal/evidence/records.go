@@ -67,7 +67,7 @@ func ReadRecords(t *inquiry.Task, repo Repository) *Records {
 		}
 	}
 	var writes []parse.LastWrite
-	t.Together(r.readFetches, func(t *inquiry.Task) {
+	t.Together(func(t *inquiry.Task) { r.readFetches(t, names) }, func(t *inquiry.Task) {
 		if len(names) > 0 {
 			writes = r.readLastWrites(t, names)
 		}

@@ -133,8 +133,8 @@ func (l *Ledger) About(op probe.Op, path string, args ...string) probe.Question 
 }
 
 // Read returns one of git's own files, such as HEAD. The record is zero if the file could not be read.
-func (l *Ledger) Read(t *Task, path string) Got[listing.Record] {
-	got := Get(t, l, l.About(probe.Read, path), parse.One)
+func (l *Ledger) Read(t *Task, path string, args ...string) Got[listing.Record] {
+	got := Get(t, l, l.About(probe.Read, path, args...), parse.One)
 	if !got.OK {
 		got.Value = listing.Record{}
 	}
