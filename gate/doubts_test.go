@@ -40,6 +40,14 @@ func denied(name string) func(*probe.Answer) {
 	return listed(func(out *listing.Writer) { out.Deny(name, context.Canceled) })
 }
 
+// closedRefs gives the answers about a directory under refs that cannot be read.
+func closedRefs(dir string) func(probe.Question, *probe.Answer) {
+	return func(q probe.Question, a *probe.Answer) {
+		spoiling(probe.RefFiles, "", listed(func(*listing.Writer) {}))(q, a)
+		spoiling(probe.Walk, "/refs/.", denied(dir))(q, a)
+	}
+}
+
 // A failed probe is reported as that: it passes nothing, hides nothing else, and is not taken for a finding.
 func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 	const landed, bare = `commit a 1; publish; squash_merge feat`, `commit a 1; commit a 2; git clone -q --bare --no-local "$CLONE" "$ROOT/repos/.bare"; git reset -q --hard HEAD~`
@@ -51,9 +59,9 @@ func TestOneFailureGivesExactlyItsOwnReason(t *testing.T) {
 			script: `mkdir new; echo x >new/f`, spoil: spoiling(probe.Index, "", refuse), want: codes("uncommitted", "unreadable"),
 		},
 		"the worktree's own registration": {script: `true`, spoil: spoiling(probe.Entries, "/worktrees/a", refuse), want: unreadable},
-		"the directory of remote refs":    {script: `commit a 1`, spoil: spoiling(probe.Walk, "/refs/.", denied("remotes/origin")), want: unreadable},
-		"the directory of all refs":       {script: `commit a 1`, spoil: spoiling(probe.Walk, "/refs/.", denied(".")), want: unreadable},
-		"the directory of tags":           {script: `commit a 1`, spoil: spoiling(probe.Walk, "/refs/.", denied("tags")), want: codes("unpushed", "unreadable")},
+		"the directory of remote refs":    {script: `commit a 1`, spoil: closedRefs("remotes/origin"), want: unreadable},
+		"the directory of all refs":       {script: `commit a 1`, spoil: closedRefs("."), want: unreadable},
+		"the directory of tags":           {script: `commit a 1`, spoil: closedRefs("tags"), want: codes("unpushed", "unreadable")},
 		"an empty list of refs":           {script: `commit a 1; publish`, spoil: spoiling(probe.Refs, "", silence), want: codes("git-refused", "unpushed")},
 		"the HEADs":                       {script: `git checkout -q --detach`, spoil: spoiling(probe.Objects, "", refuse), want: refused, says: `!names no commit`},
 		"the walk of the history":         {script: `commit a 1`, spoil: spoiling(probe.Commits, "", refuse), want: refused, says: `branch feat is unknown`},

@@ -38,7 +38,12 @@ func containsAny(texts ...string) func(string) bool {
 // For example, https://me:password@host/a.git becomes https://[redacted]@host/a.git.
 func Redact(text string) string {
 	// A long text, such as FETCH_HEAD, is searched for each prefix once and not line by line.
-	possible := slices.DeleteFunc(slices.Clone(formats), func(f format) bool { return !strings.Contains(text, f.prefix) })
+	var possible []format
+	for _, f := range formats {
+		if strings.Contains(text, f.prefix) {
+			possible = append(possible, f)
+		}
+	}
 	var b strings.Builder
 	b.Grow(len(text))
 	for line := range strings.Lines(text) {

@@ -35,6 +35,8 @@ type Admin struct {
 	// Special has the objects that HEAD and the refs of a paused operation, such as REVERT_HEAD,
 	// resolve to.
 	Special map[string]parse.Object
+	// HeadReadAgain has the second look at the HEAD file, if [Forest.ResolveHeads] took one.
+	HeadReadAgain []probe.Answer
 
 	ledger inquiry.Ledger
 	// gitdir is the text of the registration's gitdir file, which [Forest.Recheck] reads again.

@@ -120,7 +120,7 @@ func (f *Forest) headsInListing(t *inquiry.Task, l *inquiry.Ledger, known []*Sit
 }
 
 // onSameBranches reads each site's HEAD file again, and reports whether all still name the branches that they did.
-// A failure goes to l. An answer is cited by its own site alone, or the proofs would grow with the square of the sites.
+// A failure goes to l. An answer stays with its site: if each proof cited all, they would grow with the square of the sites.
 func onSameBranches(t *inquiry.Task, l *inquiry.Ledger, known []*Site) bool {
 	same := true
 	inquiry.Each(t, known, func(t *inquiry.Task, s *Site) {
@@ -128,9 +128,8 @@ func onSameBranches(t *inquiry.Task, l *inquiry.Ledger, known []*Site) bool {
 		q := one.About(probe.Read, s.Admin.Dir+"/HEAD")
 		q.Again = true
 		head := inquiry.Get(t, one, q, parse.One)
-		if head.OK {
-			s.Found.Adopt(one)
-		} else {
+		s.Admin.HeadReadAgain = one.Answers
+		if !head.OK {
 			l.Adopt(one)
 		}
 		same = same && branchIn(head.Value.Text) == s.Admin.Branch

@@ -114,6 +114,7 @@ func (look *secondLook) recheckHeads(t *inquiry.Task) {
 	}
 	for i, special := range look.forest.ResolveHeads(t, l, known, look.refsNow, true) {
 		s := known[i]
+		look.ledger(s).Adopt(&inquiry.Ledger{Answers: s.Admin.HeadReadAgain})
 		if status := look.statuses[s]; status.OK && status.Value.Head != s.Admin.Head() {
 			look.ledger(s).Add(forest.Changed("HEAD"), append(slices.Clip(l.Answers), status.Answer)...)
 		} else if !maps.Equal(special, s.Admin.Special) {
