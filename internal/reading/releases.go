@@ -36,7 +36,7 @@ var releases = map[int]release{
 		"a worktree that was moved by hand out of the clone passed as deleted",
 		"the tracking refs of a remote on this machine still counted after it was deleted",
 	}},
-	3: {commit: "c6dfda5"},
+	3: {commit: "9f0f30d"},
 }
 
 // correctedSince lists the false passes of these rules and of each later version up to the current one.

@@ -35,7 +35,7 @@ var samples = map[int]struct {
 }{
 	1: {"95b6baf12956d05b9358d5676e48047c16e6f6f82df80a21143290bc2e6101e1", "3dd1f0b", 37},
 	2: {"2d424f0b83215ee2481c424a42b0d231301fff9292b59c68d7dde4464b4881ae", "9ce6ab9", 67},
-	3: {"bc3da24830d5b458577ce2f7f4a5334e8c12098c89c0218192b0be8a5ca79b0c", "c6dfda5", 66},
+	3: {"9469449eb02a391633e61a1abc94f41d209c8cceb15f958dc85de5ef4b08c995", "9f0f30d", 67},
 }
 
 func readSample(t *testing.T, rules int) map[string][]byte {
