@@ -31,7 +31,8 @@ func TestCleanComparesTheFilesOfJustTheWorktreesThatItMayRemove(t *testing.T) {
 			})
 		}
 		_, _, err := reading.Clean(t.Context(), reading.Options{Dir: w.Clone, NoTranscript: true, Wrap: watch}, rules.Purpose{}, c.named...)
-		if slices.Sort(compared); err != nil || !slices.Equal(compared, c.want) {
+		slices.Sort(compared)
+		if err != nil || !slices.Equal(compared, c.want) {
 			t.Errorf("%s: the files of %q were compared, want %q: %v", name, compared, c.want, err)
 		}
 	}
