@@ -21,14 +21,15 @@ func HashLike(id string, size int64) hash.Hash { return BlobHash(size, isSHA256(
 
 // BlobHash returns a hash that gives a blob's id once the blob's bytes are written to it.
 func BlobHash(size int64, useSHA256 bool) hash.Hash {
-	sum := newHash(useSHA256)
+	sum := NewHash(useSHA256)
 	fmt.Fprintf(sum, "blob %d\x00", size)
 	return sum
 }
 
 func isSHA256(id string) bool { return len(id) == 2*sha256.Size }
 
-func newHash(useSHA256 bool) hash.Hash {
+// NewHash returns the hash of an object format.
+func NewHash(useSHA256 bool) hash.Hash {
 	if useSHA256 {
 		return sha256.New()
 	}

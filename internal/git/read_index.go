@@ -61,7 +61,7 @@ func encodeIndex(entries []string) ([]byte, error) {
 		record = append(record, fields[2]...)
 		data = append(append(data, record...), make([]byte, 8-len(record)%8)...)
 	}
-	sum := newHash(isSHA256(id))
+	sum := NewHash(isSHA256(id))
 	sum.Write(data)
 	return sum.Sum(data), nil
 }

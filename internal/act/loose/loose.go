@@ -6,17 +6,16 @@ package loose
 import (
 	"bufio"
 	"compress/zlib"
-	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/converge-gate/converge-gate/internal/git"
 )
 
 // ErrResized means that content was not as long as was said.
@@ -43,7 +42,7 @@ func (s Store) Write(kind string, size int64, content io.Reader) (string, error)
 	buffer, z := bufio.NewWriter(f), compressors.Get().(*zlib.Writer)
 	defer compressors.Put(z)
 	z.Reset(buffer)
-	sum, header := s.newHash(), headerOf(kind, size)
+	sum, header := git.NewHash(s.SHA256), headerOf(kind, size)
 	n, err := io.Copy(io.MultiWriter(sum, z), io.MultiReader(strings.NewReader(header), io.LimitReader(content, size+1)))
 	if err == nil && n != int64(len(header))+size {
 		err = ErrResized
@@ -66,16 +65,9 @@ func (s Store) WriteText(kind, text string) (string, error) {
 
 // ID returns the id that [Store.WriteText] would, and stores nothing.
 func (s Store) ID(kind, text string) string {
-	sum := s.newHash()
+	sum := git.NewHash(s.SHA256)
 	_, _ = io.WriteString(sum, headerOf(kind, int64(len(text)))+text) // a hash takes all
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func headerOf(kind string, size int64) string { return fmt.Sprintf("%s %d\x00", kind, size) }
-
-func (s Store) newHash() hash.Hash {
-	if s.SHA256 {
-		return sha256.New()
-	}
-	return sha1.New()
-}

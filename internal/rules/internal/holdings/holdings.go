@@ -8,7 +8,6 @@ package holdings
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/converge-gate/converge-gate/internal/rules/finding"
@@ -94,7 +93,7 @@ func (l *lister) names() map[string]string {
 func isRefOnly(tip *reach.Tip) bool { return tip.Code == verdict.RefOnly }
 
 func isTagOnLocalWork(tip *reach.Tip) bool {
-	return strings.HasPrefix(tip.Ref, "refs/tags/") && tip.Code == "" && tip.Disposition == report.LocalOnly
+	return tip.IsTag() && tip.Code == "" && tip.Disposition == report.LocalOnly
 }
 
 // refsThat picks from the refs for which git keeps no record of the remote's side. They are no holdings of a report.

@@ -85,7 +85,8 @@ func (tip *Tip) atRisk(code verdict.Code) {
 	tip.Code = code
 }
 
-func (tip *Tip) isTag() bool {
+// IsTag reports whether the tip is a ref under refs/tags.
+func (tip *Tip) IsTag() bool {
 	return tip.Kind == report.RefHolding && hasPrefix(tip.Ref, "refs/tags/")
 }
 

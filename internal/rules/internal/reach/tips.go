@@ -45,7 +45,7 @@ func (r *repository) withoutNeedlessTags(tips []*Tip) []*Tip {
 	if slices.ContainsFunc(tips, dependsOnTags) {
 		return tips
 	}
-	return slices.DeleteFunc(tips, (*Tip).isTag)
+	return slices.DeleteFunc(tips, (*Tip).IsTag)
 }
 
 func (f *tipFinder) addTip(tip Tip) { f.tips = append(f.tips, newTip(tip)) }

@@ -98,7 +98,7 @@ func (w *walker) markSafeTips(notOnDefault *graph.Graph, reachedBy map[string]st
 // does not. Nor does a tag: an old one would make both walks go through the whole history.
 func (w *walker) inFirstWalk(tip *Tip) bool {
 	listed := tip.Kind == report.BranchHolding || tip.Kind == report.DetachedHolding
-	return tip.object.Type == "commit" && w.evidence.Defaults[tip.ID] == "" && (listed || w.evidence.Named[tip.ID] == "" && !tip.isTag())
+	return tip.object.Type == "commit" && w.evidence.Defaults[tip.ID] == "" && (listed || w.evidence.Named[tip.ID] == "" && !tip.IsTag())
 }
 
 func (w *walker) walkNotOnDefault(t *inquiry.Task) *graph.Graph {

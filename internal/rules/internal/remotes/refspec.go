@@ -87,11 +87,7 @@ func substitute(pattern, replacement, name string) string {
 	if !wild || !hasPrefix || !hasSuffix || pattern == "refs/*" && replacement == pattern {
 		return ""
 	}
-	before, after, hasStar := strings.Cut(replacement, "*")
-	if !hasStar {
-		return replacement
-	}
-	return before + middle + after
+	return strings.Replace(replacement, "*", middle, 1)
 }
 
 // Prefetched is where git maintenance keeps what it fetched in the background.
