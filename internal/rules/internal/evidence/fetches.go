@@ -30,10 +30,8 @@ type fetch struct {
 // branches are left out. Without them a record can only seem older than it is.
 func (r *Records) readFetches(t *inquiry.Task, trackingRefs []string) {
 	var branches []string
-	for _, name := range trackingRefs {
-		if m := r.repo.Remotes.RemoteOf(name); r.repo.SomeRefs && m != nil {
-			branches = append(branches, strings.TrimPrefix(m.RemoteRef(name), "refs/heads/"))
-		}
+	if r.repo.SomeRefs {
+		branches = r.branchesBehind(trackingRefs)
 	}
 	sites := slices.DeleteFunc(r.repo.Forest.Known(), func(s *forest.Site) bool { return !s.Admin.Has("FETCH_HEAD") })
 	inquiry.Each(t, sites, func(t *inquiry.Task, s *forest.Site) {
@@ -43,6 +41,16 @@ func (r *Records) readFetches(t *inquiry.Task, trackingRefs []string) {
 		text := r.repo.Ledger.Read(t, file, branches...).Value.Text
 		r.addFetches(parse.FetchHead(text), r.changedAt(t, file))
 	})
+}
+
+// branchesBehind returns the remote's name for each tracking ref, such as login for refs/remotes/origin/login.
+func (r *Records) branchesBehind(trackingRefs []string) (branches []string) {
+	for _, name := range trackingRefs {
+		if m := r.repo.Remotes.RemoteOf(name); m != nil {
+			branches = append(branches, strings.TrimPrefix(m.RemoteRef(name), "refs/heads/"))
+		}
+	}
+	return branches
 }
 
 // addFetches groups the lines of one FETCH_HEAD by URL, and keeps the groups that came from a trusted
