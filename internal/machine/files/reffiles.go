@@ -13,7 +13,7 @@ import (
 	"github.com/converge-gate/converge-gate/probe"
 )
 
-// mostRefFiles is the number of files above which git lists the refs again sooner than they are looked at twice.
+// mostRefFiles limits the walk. With more files than this, it is quicker to have git list the refs again.
 const mostRefFiles = 200
 
 var errNoDigest = errors.New("the refs have no digest")

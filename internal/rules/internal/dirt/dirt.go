@@ -48,8 +48,8 @@ type Options struct {
 	// stops the catalog of build output, and the tests for compiled files and for a .gitignore that
 	// ignores itself, from making anything disposable.
 	Deep, Strict bool
-	// Stays, if set, tells the working trees that clean will not remove whatever they have. Under Deep, the
-	// status is believed for their tracked files.
+	// Stays, if set, reports whether clean cannot remove a working tree, as it cannot remove the main one. Even under
+	// Deep, the tracked files of such a tree are not compared by content.
 	Stays func(*forest.Site) bool
 	// BeforeDeletion is set if a pass leads to a deletion that has no trash. Build output is then
 	// searched throughout for irreplaceable files, and files under a clean filter are measured.

@@ -28,7 +28,7 @@ func (f *Forest) readHeads(t *inquiry.Task) {
 			known[i].Admin.Special = special
 		}
 	}, func(t *inquiry.Task) {
-		// The refs are listed here, before any working tree is read, and again after the last one.
+		// The refs are listed here, before any working tree is read, and are checked for changes after the last one.
 		// Otherwise a "git commit" during the reading could hide work: the file would be clean by
 		// the time of the status, and the new commit would be missing from the list.
 		t.Prefetch(refs)

@@ -29,8 +29,8 @@ func (look *secondLook) run(t *inquiry.Task) {
 	t.Together(look.recheckRefs, look.recheckHeads)
 }
 
-// recheckRefs lists the refs again. A change to a local ref in scope is a reason. A change to a tracking
-// ref, as by a background fetch, is a reason only if it takes evidence away.
+// recheckRefs compares the refs with their first listing. A change to a local ref in scope is a reason. A change to
+// a tracking ref, as by a background fetch, is a reason only if it takes evidence away.
 func (look *secondLook) recheckRefs(t *inquiry.Task) {
 	now := inquiry.Get(t, look.common, look.refsNow, func(s string) ([]parse.Ref, error) {
 		if s == look.refs.Answer.Stdout {

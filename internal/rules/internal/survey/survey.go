@@ -97,8 +97,8 @@ func Ask(t *inquiry.Task, f *forest.Forest, in Scope, options Options) *Result {
 	t.Together(func(t *inquiry.Task) { s.Commits.Settle(t, statuses) }, f.Recheck, func(t *inquiry.Task) {
 		s.Claims = claim.Ask(t, f, slices.DeleteFunc(slices.Clone(f.Sites), outside), claims)
 	})
-	// This comes after the second listing of the refs. Work that was stashed just before its status, and popped
-	// again, is then either in that listing or has changed the index.
+	// This must come after the second look at the refs. Suppose that work was stashed just before its status. If it
+	// is still in the stash, that look sees it. If it was popped meanwhile, this one sees that the index has changed.
 	watch.Finish(t, func(site *forest.Site) []probe.Answer { return s.Files[site].Answers })
 	for _, note := range s.Commits.Notes {
 		options.Note(note)
